@@ -1,0 +1,51 @@
+"""How often a confidence region really holds the truth, by enumeration."""
+
+import numpy as np
+
+from .._checks import Floats, confidence, one_of, whole_number
+from ._exact import lowest_tie
+from ._inputs import Triple, read_many_probabilities
+from ._likelihood import divergence, log_peak
+from ._regions import METHODS, chi_square_cut, not_rejected, wald_statistic
+
+MAX_COVERAGE_N = 20_000
+_BLOCK = 2**17
+# Counts whose own share of G/2 is above this have probability under 1e-15 in total.
+_NEGLIGIBLE = 36.0
+
+
+def coverage(
+    n: int, probabilities: Triple, confidence_level: float = 0.95, method: str = "exact"
+) -> Floats:
+    """The chance that the region from `n` trials contains the true `probabilities` (..., 3)."""
+    n = whole_number("n", n, 1, MAX_COVERAGE_N)
+    truths = read_many_probabilities(probabilities)
+    level, method = confidence(confidence_level), one_of("method", method, METHODS)
+    flat = truths.reshape(-1, 3)
+    result = np.empty(len(flat))
+    block = max(1, 2 * _BLOCK // (n + 1) ** 2)
+    for start in range(0, len(flat), block):
+        result[start : start + block] = _covered(n, flat[start : start + block], level, method)
+    return np.minimum(result, 1.0).reshape(truths.shape[:-1])[()]
+
+
+def _covered(n: int, truths: Floats, level: float, method: str) -> Floats:
+    spent = divergence(np.arange(n + 1.0), n * truths.T[..., None])
+    possible = (spent < _NEGLIGIBLE).any(axis=1)
+    k, l = np.meshgrid(np.flatnonzero(possible[0]), np.flatnonzero(possible[1]))
+    keep = (k + l <= n) & possible[2, np.maximum(n - k - l, 0)]
+    k, l = k[keep], l[keep]
+    outcomes = np.column_stack([k, l, n - k - l]).astype(float)
+    # An impossible outcome has infinite G; any G that gives probability zero will do.
+    g = np.clip(2 * (spent[0][:, k] + spent[1][:, l] + spent[2][:, n - k - l]), 0, 1e4)
+    chance = np.exp(log_peak(outcomes) - g / 2)
+
+    if method == "exact":
+        order = np.argsort(-g, axis=1)
+        tails = np.take_along_axis(chance, order, axis=1).cumsum(axis=1)
+        largest_kept = np.where(not_rejected(tails, level), np.take_along_axis(g, order, axis=1), 0)
+        inside = lowest_tie(n, g) <= largest_kept.max(axis=1, keepdims=True)
+    else:
+        statistic = wald_statistic(outcomes, truths[:, None]) if method == "wald" else g
+        inside = statistic <= chi_square_cut(level)
+    return (chance * inside).sum(axis=1)

@@ -1,0 +1,64 @@
+"""The maximum likelihood estimate, with an exact interval for each probability."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from .._checks import Floats, confidence
+from .._table import Interval, Table, Tabular, interval_cells, percent
+from ._inputs import Triple, read_labelled_counts
+from ._likelihood import log_peak
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TrinomialFit(Tabular):
+    counts: tuple[int, ...]
+    labels: tuple[str, ...]
+    probabilities: Floats
+    log_likelihood: float
+    confidence_level: float
+
+    @property
+    def intervals(self) -> tuple[Interval, ...]:
+        """The Clopper-Pearson interval of each probability, taken on its own."""
+        n, tail = sum(self.counts), (1 - self.confidence_level) / 2
+        return tuple(
+            Interval(
+                float(betaincinv(k, n - k + 1, tail)) if k > 0 else 0.0,
+                float(betaincinv(k + 1, n - k, 1 - tail)) if k < n else 1.0,
+            )
+            for k in self.counts
+        )
+
+    def _table(self) -> Table:
+        columns = zip(self.labels, self.counts, self.probabilities, self.intervals, strict=True)
+        rows = [[label, f"{k:,}", *interval_cells(p, ends)] for label, k, p, ends in columns]
+        notes = [f"Log-likelihood {self.log_likelihood:.4f}. Each interval holds on its own."]
+        if empty := [row[0] for row in rows if row[1] == "0"]:
+            notes.append(
+                f"The estimate is on the edge of the triangle: {' and '.join(empty)} had no count."
+            )
+        return Table(
+            f"Trinomial fit by maximum likelihood, n = {sum(self.counts):,}",
+            ["", "count", "estimate", f"exact {percent(self.confidence_level)} interval"],
+            rows,
+            notes,
+        )
+
+
+def fit(
+    counts: Triple, *, labels: Sequence[str] | None = None, confidence_level: float = 0.95
+) -> TrinomialFit:
+    """Estimate the three probabilities. A dict or a Series brings its own labels."""
+    whole, names = read_labelled_counts(counts, labels)
+    estimate = whole / whole.sum()
+    estimate.flags.writeable = False
+    return TrinomialFit(
+        counts=tuple(whole.astype(np.int64).tolist()),
+        labels=tuple(map(str, names or "pqr")),
+        probabilities=estimate,
+        log_likelihood=float(log_peak(whole)),
+        confidence_level=confidence(confidence_level),
+    )

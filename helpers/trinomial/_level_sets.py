@@ -1,0 +1,44 @@
+"""Polar coordinates on the triangle in which the level sets of the likelihood are circles.
+
+The trinomial is a binomial for one category times a binomial that splits the rest, so
+G = w1^2 + w2^2, where each w is the signed root of one binomial's G.
+"""
+
+import numpy as np
+
+from .._checks import Floats
+from ._likelihood import divergence
+
+_STEPS = np.linspace(-1, 1, 301)
+
+
+def points_at(counts: Floats, radius: Floats, angle: Floats) -> Floats:
+    """Probabilities (..., 3) where G = radius^2, or on the edge where the triangle ends first.
+
+    They run anticlockwise with `angle`. With a zero count, the corners of a level set are at
+    multiples of a right angle.
+    """
+    # Starting from the smallest count leaves the second binomial some trials.
+    first = int(counts.argmin())
+    second, third = (first + 1) % 3, (first + 2) % 3
+    n = counts.sum()
+    p = _binomial_root(counts[first], n, radius * np.cos(angle))
+    share = _binomial_root(counts[second], n - counts[first], radius * np.sin(angle))
+    points = np.empty((*p.shape, 3))
+    points[..., first] = p
+    points[..., second] = (1 - p) * share
+    points[..., third] = (1 - p) * (1 - share)
+    return points
+
+
+def _binomial_root(k: float, n: float, root: Floats) -> Floats:
+    """The probability at which k successes in n trials have the given signed root of G."""
+    # Against arcsin(sqrt(p)) the root is nearly straight, so a short table inverts it.
+    centre = np.arcsin(np.sqrt(k / n))
+    reach = 0.8 * np.abs(root).max() / np.sqrt(n)
+    room = np.where(_STEPS < 0, min(reach, centre), min(reach, np.pi / 2 - centre))
+    # The sine crowds the table at its ends, where the root bends towards infinity.
+    arcs = centre + room * np.sin(np.pi / 2 * _STEPS)
+    g = 2 * (divergence(k, n * np.sin(arcs) ** 2) + divergence(n - k, n * np.cos(arcs) ** 2))
+    roots = np.sign(_STEPS) * np.sqrt(np.clip(g, 0, 1e6))
+    return np.sin(np.interp(root, roots, arcs)) ** 2

@@ -1,0 +1,58 @@
+"""The trinomial model: samples, the likelihood and the statistic G."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import gammaln, rel_entr, xlogy
+
+from .._checks import Floats, Seed, finite_numbers, whole_number
+from ._inputs import MAX_N, ROUNDING, Triple, read_many_counts, read_probabilities
+
+MAX_SAMPLES = 10**7
+
+_TABLED = np.arange(2048.0)
+_FACTORIAL_EXCESS = gammaln(_TABLED + 1) - xlogy(_TABLED, _TABLED) + _TABLED
+
+
+def sample(
+    n: int, probabilities: Triple, size: int | None = None, rng: Seed = None
+) -> NDArray[np.int64]:
+    """Counts from `n` trials: shape (3,), or (size, 3) for `size` samples."""
+    n = whole_number("n", n, 1, MAX_N)
+    if size is not None:
+        size = whole_number("size", size, 0, MAX_SAMPLES)
+    return np.random.default_rng(rng).multinomial(n, read_probabilities(probabilities), size)
+
+
+def log_likelihood(counts: Triple, p: ArrayLike, q: ArrayLike) -> Floats:
+    """Log probability of `counts` at (p, q, 1 - p - q). Broadcasts; -inf outside the triangle."""
+    whole = read_many_counts(counts)
+    p, q = np.broadcast_arrays(finite_numbers("p", p), finite_numbers("q", q))
+    probabilities = np.stack([p, q, 1 - p - q], axis=-1)
+    inside = (probabilities >= -ROUNDING).all(axis=-1)
+    value = log_peak(whole) - g_statistic(whole, np.maximum(probabilities, 0.0)) / 2
+    return np.where(inside, value, -np.inf)[()]
+
+
+def divergence(count: ArrayLike, expected: ArrayLike) -> Floats:
+    """One category's share of G/2. The linear terms cancel in the sum and absorb rounding."""
+    return rel_entr(count, expected) - np.subtract(count, expected)
+
+
+def g_statistic(counts: Floats, probabilities: Floats) -> Floats:
+    """Twice the drop in log-likelihood from the estimate to `probabilities`."""
+    expected = counts.sum(axis=-1, keepdims=True) * probabilities
+    return np.maximum(2 * divergence(counts, expected).sum(axis=-1), 0.0)
+
+
+def factorial_excess(k: Floats) -> Floats:
+    """log k! - (k log k - k), without the cancellation that ruins it for large k."""
+    if k.max(initial=0) < _TABLED.size:
+        return _FACTORIAL_EXCESS[k.astype(int)]
+    large = np.maximum(k, _TABLED.size)
+    stirling = np.log(2 * np.pi * large) / 2 + (1 - 1 / (30 * large**2)) / (12 * large)
+    return np.where(k < _TABLED.size, factorial_excess(np.minimum(k, _TABLED[-1])), stirling)
+
+
+def log_peak(counts: Floats) -> Floats:
+    """The log-likelihood at the estimate."""
+    return factorial_excess(counts.sum(axis=-1)) - factorial_excess(counts).sum(axis=-1)

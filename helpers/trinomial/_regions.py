@@ -1,0 +1,133 @@
+"""Joint confidence regions for the three probabilities."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._checks import Floats, confidence, one_of
+from .._table import Table, Tabular, percent, rounded
+from ._exact import upper_tail
+from ._inputs import Keys, Triple, keys_of, read_counts, read_many_probabilities
+from ._level_sets import points_at
+from ._likelihood import g_statistic
+
+METHODS = ("exact", "likelihood-ratio", "wald")
+
+_TURN = np.linspace(0, 2 * np.pi, 361)
+# How many rows of the exact test an outline may cost.
+_ROW_BUDGET = 400_000
+
+
+def chi_square_cut(level: float) -> float:
+    """The chi-square quantile with two degrees of freedom."""
+    return -2 * float(np.log1p(-level))
+
+
+def not_rejected(pvalue: Floats, level: float) -> NDArray[np.bool_]:
+    # A p-value equal to 1 - level stays in, whichever way it was rounded.
+    return pvalue >= (1 - level) * (1 - 1e-9)
+
+
+def wald_statistic(counts: Floats, probabilities: Floats) -> Floats:
+    """Infinite when a count is zero, since the ellipse then does not exist."""
+    expected = counts.sum(axis=-1, keepdims=True) * probabilities
+    statistic = ((counts - expected) ** 2 / np.maximum(counts, 1)).sum(axis=-1)
+    return np.where((counts > 0).all(axis=-1), statistic, np.inf)
+
+
+@dataclass(frozen=True, repr=False)
+class ConfidenceRegion(Tabular):
+    counts: tuple[int, ...]
+    confidence_level: float
+    method: str
+    _keys: Keys = field(default=None, compare=False)
+
+    def contains(self, probabilities: Triple) -> NDArray[np.bool_]:
+        """Whether each point (..., 3) is in the region."""
+        counts = np.array(self.counts, float)
+        nulls = read_many_probabilities(probabilities, self._keys)
+        if self.method == "exact":
+            pvalue = upper_tail(counts.sum(), nulls, g_statistic(counts, nulls))
+            return not_rejected(pvalue, self.confidence_level)[()]
+        statistic = (wald_statistic if self.method == "wald" else g_statistic)(counts, nulls)
+        return (statistic <= chi_square_cut(self.confidence_level))[()]
+
+    def outline(self) -> list[Floats]:
+        """The boundary, for drawing: curves of probabilities, each of shape (points, 3)."""
+        counts = np.array(self.counts, float)
+        radius = np.sqrt(chi_square_cut(self.confidence_level))
+        if self.method == "exact":
+            return _exact_outline(counts, radius)
+        if self.method == "wald":
+            return [_wald_ellipse(counts, radius)] if counts.all() else []
+        return [points_at(counts, radius, _TURN)]
+
+    def _table(self) -> Table:
+        title = (
+            f"{percent(self.confidence_level)} {self.method} region for the counts {self.counts}"
+        )
+        header = ["", "lowest", "highest"]
+        if not (curves := self.outline()):
+            return Table(title, header, [], ["It is empty: a Wald ellipse needs positive counts."])
+        points = np.concatenate(curves)
+        spans = zip(self._keys or "pqr", points.min(axis=0), points.max(axis=0), strict=True)
+        return Table(
+            title,
+            header,
+            [[str(key), rounded(a, b - a, 2), rounded(b, b - a, 2)] for key, a, b in spans],
+            ["This is how far the region reaches. Not every combination in these ranges is in it."],
+        )
+
+
+def confidence_region(
+    counts: Triple, confidence_level: float = 0.95, method: str = "exact"
+) -> ConfidenceRegion:
+    """The probabilities that agree with `counts`.
+
+    "exact" covers the truth at least as often as promised, at every n. "likelihood-ratio"
+    and "wald" rest on a large-sample approximation.
+    """
+    return ConfidenceRegion(
+        tuple(map(int, read_counts(counts))),
+        confidence(confidence_level),
+        one_of("method", method, METHODS),
+        keys_of(counts),
+    )
+
+
+def _wald_ellipse(counts: Floats, radius: float) -> Floats:
+    estimate = counts / counts.sum()
+    covariance = (np.diag(estimate) - np.outer(estimate, estimate)) / counts.sum()
+    variances, directions = np.linalg.eigh(covariance)
+    axes = directions[:, 1:] * np.sqrt(variances[1:])
+    return estimate + radius * np.column_stack([np.cos(_TURN), np.sin(_TURN)]) @ axes.T
+
+
+def _exact_outline(counts: Floats, radius: float) -> list[Floats]:
+    """Trace the contour of the p-value on a polar mesh around the likelihood-ratio boundary.
+
+    The two boundaries close in on each other as the smallest count grows. That is also when
+    p-values grow costly, so a narrower, coarser mesh keeps both the accuracy and the time.
+    """
+    from contourpy import contour_generator
+
+    smallest = counts.min()
+    band = min(1.5, 3 / np.sqrt(smallest + 1))
+    rows = min(counts.sum(), 2 * radius * np.sqrt(smallest) + radius**2 + 8)
+    nulls = _ROW_BUDGET / rows
+    rings = int(np.clip(np.sqrt(nulls * band) / 2.5, 2, 60))
+    angles = np.linspace(0, 2 * np.pi, 4 * int(np.clip(nulls / rings / 4, 3, 120)) + 1)
+    radii = np.linspace(max(radius - band, radius / 100), radius + band, rings)
+
+    points = points_at(counts, radii[:, None], angles)
+    pvalue = upper_tail(counts.sum(), points, g_statistic(counts, points))
+    # On this scale the chi-square approximation is the radius itself, so interpolation is good.
+    depth = np.sqrt(-2 * np.log(np.maximum(pvalue, 1e-300)))
+    if angles.size < _TURN.size:
+        depth, angles = np.array([np.interp(_TURN, angles, ring) for ring in depth]), _TURN
+    # The centre is inside; a last ring that is outside closes the curve along the triangle's edge.
+    depth = np.vstack([np.zeros_like(angles), depth, np.full_like(angles, 2 * radius)])
+    radii = np.concatenate([[0], radii, [radii[-1] * 1.0001]])
+    curves = contour_generator(angles, radii, depth).lines(radius)
+    return [points_at(counts, *np.asarray(curve).T[::-1]) for curve in curves]
