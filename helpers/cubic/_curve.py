@@ -1,0 +1,65 @@
+"""An increasing cubic x(t), in a form that neither cancels nor breaks down at A = 0 or C = 0.
+
+For x = mu + A (t - B)^3 + C (t - B), put z = sqrt(A) (t - B). The slope is then C + 3 z^2, and
+the chord between two points has slope C + z1^2 + z1 z2 + z2^2. Differences in t come from
+dividing by a chord, never from subtraction.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._checks import Floats
+
+# D = D_FACTOR * sqrt(A / C^3)
+D_FACTOR = 27**0.5 / 2
+
+
+class Curve(NamedTuple):
+    """The cubic through x = `anchor` at t = 0, where z = `z0`. Fields broadcast."""
+
+    anchor: Any
+    root_a: Any
+    z0: Any
+    c: Any
+
+    def z(self, x: Any) -> Floats:
+        """Solve z^3 + C z = sqrt(A) (x - mu) by Cardano's formula, with no subtraction in it."""
+        y = self.root_a * (x - self.anchor) + self._offset()
+        third = np.maximum(self.c / 3, 1e-100)
+        # exp and log together are faster than cbrt.
+        square = np.exp(np.log(np.abs(y) / 2 + np.sqrt(y * y / 4 + third**3)) * (2 / 3))
+        return y / (square + third + third * third / square)
+
+    def chord(self, z1: Any, z2: Any) -> Floats:
+        return self.c + z1 * (z1 + z2) + z2 * z2
+
+    def slope(self, z: Any) -> Floats:
+        return self.c + 3 * z * z
+
+    def t(self, x: Any) -> Floats:
+        return (x - self.anchor) / np.maximum(self.chord(self.z(x), self.z0), 1e-300)
+
+    def x(self, t: Any) -> Floats:
+        return self.anchor + t * self.chord(self.z0 + self.root_a * t, self.z0)
+
+    def mu(self) -> Floats:
+        """Where the density peaks; very far away for a nearly straight curve."""
+        return self.anchor - self._offset() / np.maximum(self.root_a, 1e-200)
+
+    def coefficients(self, start: Any, length: Any) -> tuple[Floats, ...]:
+        """(a, b, c, d) of x as a cubic in K, where t = start + length * K."""
+        z = self.z0 + self.root_a * start
+        return (
+            self.x(start),
+            self.slope(z) * length,
+            3 * self.root_a * z * length**2,
+            self.root_a**2 * length**3,
+        )
+
+    def centered_parameters(self, start: Any, length: Any) -> tuple[Floats, ...]:
+        """(A, B, C) for the same stretch of a curve that is anchored at its centre."""
+        return self.root_a**2 * length**3, np.abs(start) / length, self.c * length
+
+    def _offset(self) -> Floats:
+        return self.z0 * (self.z0 * self.z0 + self.c)

@@ -1,0 +1,123 @@
+"""The distribution of an increasing cubic of a uniform variable."""
+
+import math
+from fractions import Fraction
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._checks import Floats, Seed, finite_number, real_numbers
+from .._table import Interval
+from ._curve import D_FACTOR, Curve
+
+# Sixth powers of these stay within floating point.
+MIN_WIDTH, MAX_WIDTH = 1e-50, 1e50
+
+
+class CubicUniform:
+    """X = a + bK + cK^2 + dK^3 with K uniform on [0, 1], for d >= 0 and c^2 <= 3bd.
+
+    Equally, X = mu + A (K - B)^3 + C (K - B). Both sets of parameters are attributes.
+    """
+
+    def __init__(self, a: float, b: float, c: float, d: float) -> None:
+        a, b, c, d = map(finite_number, "abcd", (a, b, c, d))
+        _check_increasing(b >= 0 and d >= 0 and b + d > 0, "b >= 0 and d >= 0, not both zero")
+        _check_width(b + d)
+        # The slack admits C = 0 written with rounded coefficients.
+        _check_increasing(c * c <= 3 * b * d * (1 + 1e-12), "c^2 <= 3bd")
+        if d == 0:
+            self._set((a, b, 0.0, 0.0), 0.0, Curve(a, 0.0, 0.0, b))
+            return
+        # Exact arithmetic, because C and mu are small differences of large terms.
+        a_, b_, c_, d_ = map(Fraction, (a, b, c, d))
+        centre = -c_ / (3 * d_)
+        k = Fraction(float(min(max(centre, Fraction(0)), Fraction(1))))
+        curve = Curve(
+            anchor=float(a_ + k * (b_ + k * (c_ + k * d_))),
+            root_a=math.sqrt(d),
+            z0=math.sqrt(d) * float(k - centre),
+            c=max(float(b_ + c_ * centre), 0.0),
+        )
+        self._set((a, b, c, d), float(k), curve)
+
+    @classmethod
+    def centered(cls, A: float, B: float, C: float) -> Self:
+        """X = A (K - B)^3 + C (K - B). For B in [0, 1], B is the chance that X is negative."""
+        A, B, C = map(finite_number, "ABC", (A, B, C))
+        _check_increasing(A >= 0 and C >= 0 and A + C > 0, "A >= 0 and C >= 0, not both zero")
+        _check_width(A * (1 + B * B) + C)
+        k, through_zero = min(max(B, 0.0), 1.0), Curve(0.0, math.sqrt(A), 0.0, C)
+        curve = Curve(float(through_zero.x(k - B)), math.sqrt(A), math.sqrt(A) * (k - B), C)
+        self = cls.__new__(cls)
+        self._set((float(curve.x(-k)), 3 * A * B * B + C, -3 * A * B, A), k, curve)
+        self._centre = (B, 0.0)
+        return self
+
+    def _set(self, coefficients: tuple[float, ...], k0: float, curve: Curve) -> None:
+        self._coefficients, self._k0, self._curve = coefficients, k0, curve
+        self._z_low = curve.z0 - curve.root_a * k0
+        self._support = Interval(coefficients[0], float(curve.x(1 - k0)))
+        self._centre = (k0 - curve.z0 / (curve.root_a or 1), float(curve.mu()))
+
+    a = property(lambda self: self._coefficients[0])
+    b = property(lambda self: self._coefficients[1])
+    c = property(lambda self: self._coefficients[2])
+    d = A = property(lambda self: self._coefficients[3])
+    B = property(lambda self: self._centre[0])
+    C = property(lambda self: self._curve.c)
+    mu = property(lambda self: self._centre[1])
+
+    @property
+    def D(self) -> float:
+        """The sharpness of the peak: 0 for the uniform, infinite when C = 0."""
+        return D_FACTOR * math.sqrt(self.A / self.C) / self.C if self.C else math.inf
+
+    def __repr__(self) -> str:
+        return "CubicUniform(a={:.6g}, b={:.6g}, c={:.6g}, d={:.6g})".format(*self._coefficients)
+
+    def support(self) -> Interval:
+        return self._support
+
+    def pdf(self, x: ArrayLike) -> Floats:
+        with np.errstate(divide="ignore"):
+            return 1 / self._slope(x)
+
+    def logpdf(self, x: ArrayLike) -> Floats:
+        with np.errstate(divide="ignore"):
+            return -np.log(self._slope(x))
+
+    def cdf(self, x: ArrayLike) -> Floats:
+        x = np.clip(real_numbers("x", x), *self._support)
+        chord = self._curve.chord(self._curve.z(x), self._z_low)
+        k = np.minimum((x - self.a) / np.maximum(chord, 1e-300), 1.0)
+        return np.where(x == self._support.high, 1.0, k)[()]
+
+    def icdf(self, probability: ArrayLike) -> Floats:
+        """The quantile function, which is the cubic itself. NaN outside [0, 1], as in SciPy."""
+        k = real_numbers("probability", probability)
+        k = np.where((k >= 0) & (k <= 1), k, np.nan)
+        # Measuring from the nearer known point keeps small values accurate.
+        from_low = self._curve._replace(anchor=self.a, z0=self._z_low)
+        x = np.where(k < self._k0 / 2, from_low.x(k), self._curve.x(k - self._k0))
+        return np.clip(x, *self._support)[()]
+
+    def sample(self, size: int | tuple[int, ...], rng: Seed = None) -> Floats:
+        return self.icdf(np.random.default_rng(rng).random(size))
+
+    def _slope(self, x: ArrayLike) -> Floats:
+        x = real_numbers("x", x)
+        low, high = self._support
+        slope = self._curve.slope(self._curve.z(np.clip(x, low, high)))
+        return np.where((x < low) | (x > high), np.inf, slope)[()]
+
+
+def _check_increasing(holds: bool, condition: str) -> None:
+    if not holds:
+        raise ValueError(f"the cubic is not increasing on the whole line: it needs {condition}")
+
+
+def _check_width(width: float) -> None:
+    if not MIN_WIDTH / 1e3 < width < MAX_WIDTH * 1e3:
+        raise ValueError(f"the cubic's scale must lie between {MIN_WIDTH} and {MAX_WIDTH}")

@@ -1,0 +1,91 @@
+"""Slow, plain answers that share no code with `helpers`."""
+
+import json
+from fractions import Fraction
+from math import comb, prod
+from pathlib import Path
+
+import numpy as np
+from scipy import optimize
+
+ROOT = Path(__file__).parent.parent
+REFERENCE = json.loads((ROOT / "tests/data/reference.json").read_text())
+
+
+def real_sample(name):
+    return np.loadtxt(ROOT / "notebooks/data" / f"{name}.txt")
+
+
+def outcomes(n):
+    return [(k, l, n - k - l) for k in range(n + 1) for l in range(n + 1 - k)]
+
+
+def rational_pvalues(n, ratio):
+    """The exact p-value of every outcome, in rational arithmetic."""
+    null = [Fraction(r, sum(ratio)) for r in ratio]
+    chance, relative = {}, {}
+    for counts in outcomes(n):
+        power = prod(p**k for p, k in zip(null, counts, strict=True))
+        chance[counts] = comb(n, counts[0]) * comb(n - counts[0], counts[1]) * power
+        relative[counts] = power / prod(Fraction(k, n) ** k for k in counts)
+    running, tail = 0, {}
+    for counts in sorted(relative, key=relative.get):
+        running += chance[counts]
+        tail[relative[counts]] = running
+    return {counts: tail[relative[counts]] for counts in relative}, chance
+
+
+def s(t):
+    return np.sinh(np.arcsinh(t) / 3)
+
+
+def profile(x, D):
+    D = np.asarray(D, float)
+    C = 3 / D * (s(D * max(x.max(), 0)) - s(D * min(x.min(), 0)))
+    return -len(x) * np.log(C) - np.log1p(4 * s(D[..., None] * x) ** 2).sum(axis=-1)
+
+
+def best_profile(x):
+    logs = np.arange(np.log(1e-6 / np.abs(x).max()), np.log(1e3 / np.abs(x).min()), 0.01)
+    top = logs[profile(x, np.exp(logs)).argmax()]
+    return profile(x, np.exp(top + np.linspace(-0.01, 0.01, 201))).max()
+
+
+def spacing_weights(x):
+    values, repeats = np.unique(x, return_counts=True)
+    padded = np.r_[1, repeats, 1]
+    return values, (padded[1:] + padded[:-1]) / 2
+
+
+def spacing_score(distribution, x):
+    values, weights = spacing_weights(x)
+    return weights @ np.log(np.diff(np.r_[0, distribution.cdf(values), 1]))
+
+
+def best_spacing_score(x):
+    """Every gap against a dense ladder of D, with the best cells polished by Nelder-Mead."""
+    values, weights = spacing_weights(x)
+    values = (values - np.median(values)) / np.ptp(values)
+    inner, ends, total = weights[1:-1], weights[[0, -1]], weights.sum()
+    constant = ends @ np.log(ends / total) + inner.sum() * np.log(inner.sum() / total)
+
+    def score(mu, log_D):
+        u = s(np.exp(np.minimum(log_D, 80))[..., None] * (values - mu))
+        return constant + np.log(np.diff(u) / (u[..., -1:] - u[..., :1])) @ inner
+
+    far, gaps = np.geomspace(1e-7, 300, 40), np.diff(values)
+    centres = np.sort(np.r_[values[0] - far, values[:-1] + gaps / 2, values[-1] + far])
+    logs = np.r_[np.arange(-3, 5 - np.log(gaps.min()), 0.4), 45]
+    table = np.array([score(mu, logs) for mu in centres])
+    best, spread = table.max(), np.gradient(centres)
+    for i in np.argsort(-table.max(axis=1))[:8]:
+        start = np.array([centres[i], logs[table[i].argmax()]])
+        simplex = start + np.array([[0, 0], [spread[i] / 4, 0], [0, 0.3]])
+        result = optimize.minimize(
+            lambda v: -score(v[0], v[1]) if abs(v[0]) < 1e3 else np.inf,
+            start,
+            method="Nelder-Mead",
+            options={"initial_simplex": simplex, "xatol": 1, "fatol": 1e-9},
+        )
+        best = max(best, -result.fun)
+    return best
