@@ -7,7 +7,6 @@ ordinary smooth maximum to the search. Points are columns: shape (coordinates, .
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._checks import Floats
 from ._curve import Curve
@@ -31,8 +30,8 @@ class Family(Protocol):
     def edges(self, point: Floats) -> Floats:
         """The uniform, and the shape with C = 0 that is nearest to `point`."""
 
-    def is_spike(self, points: Floats) -> NDArray[np.bool_]:
-        """Whether the peak has closed on one value, so that the likelihood can only go on rising."""
+    def narrowness(self, points: Floats) -> Floats:
+        """For a peak that can close on one value: the room around that value, in peak widths."""
 
     def grid(self, score: Score, window: slice) -> Floats:
         """A grid of points that tries peaks among the nodes in `window`."""
@@ -45,8 +44,9 @@ class Centered:
 
     def __init__(self, nodes: Floats) -> None:
         self._has_zero = not nodes.all()
+        self._nearest = np.abs(nodes[nodes != 0]).min()
         # Once D |x| is large for every x, the score has no more features.
-        self.end = float(np.arcsinh(1 / np.abs(nodes[nodes != 0]).min())) + 2.5
+        self.end = float(np.arcsinh(1 / self._nearest)) + 2.5
 
     def curves(self, points: Floats) -> Floats:
         curves = np.zeros((4, *points.shape[1:]))
@@ -63,13 +63,16 @@ class Centered:
     def edges(self, point: Floats) -> Floats:
         return np.array([[0.0, self.end]])
 
-    def is_spike(self, points: Floats) -> NDArray[np.bool_]:
-        return self._has_zero & (points[0] > self.end - 0.6)
+    def narrowness(self, points: Floats) -> Floats:
+        if not self._has_zero:
+            return np.zeros(points.shape[1:])
+        _, root_a, _, c = self.curves(points)
+        return root_a * self._nearest / np.maximum(c, 1e-20) ** 1.5
 
     def grid(self, score: Score, window: slice) -> Floats:
         # Features of the score are about 2 wide in u; a small sample can afford a finer look.
         step = 0.125 if score.nodes.size <= 100 else 0.35
-        return np.arange(step / 2, self.end, step)[None, :, None]
+        return np.arange(step / 2, self.end, step)[None]
 
 
 class General:
@@ -83,7 +86,9 @@ class General:
 
     def __init__(self, nodes: Floats) -> None:
         self._nodes = nodes
-        self._borders = (nodes[1:] + nodes[:-1]) / 2
+        half_gaps = (nodes[1:] - nodes[:-1]) / 2
+        self._borders = nodes[:-1] + half_gaps
+        self._room = np.minimum(np.append(half_gaps, 1), np.append(1, half_gaps))
 
     def curves(self, points: Floats) -> Floats:
         anchor, alpha, beta = points
@@ -107,11 +112,8 @@ class General:
     def edges(self, point: Floats) -> Floats:
         return point[:, None] * [[1, 1], [0, 1], [0, 0]]
 
-    def is_spike(self, points: Floats) -> NDArray[np.bool_]:
-        borders = np.concatenate([[-np.inf], self._borders, [np.inf]])
-        index = self._nodes.searchsorted(points[0])
-        room = np.minimum(points[0] - borders[index], borders[index + 1] - points[0])
-        return np.hypot(points[1], points[2]) * room > 20
+    def narrowness(self, points: Floats) -> Floats:
+        return np.hypot(points[1], points[2]) * self._room[self._nodes.searchsorted(points[0])]
 
     def grid(self, score: Score, window: slice) -> Floats:
         """Peaks in the middle of each gap and beyond the ends, by widths from C = 0 upwards."""

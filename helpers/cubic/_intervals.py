@@ -85,6 +85,7 @@ def _extremes(sample: Sample, levels: Floats, cut: float) -> tuple[Floats, Float
     summit = search(score, family)
     assert summit is not None  # the spacing score is bounded
     quantities = _Quantities(sample, levels, cut)
+    inflation = _inflation(sample, Curve(*family.curves(summit.point)))
 
     # The grid finds parts of the region that are cut off from the summit.
     coarse = score.thinned(spread_nodes(score, 100, 0, score.nodes.size - 1))
@@ -94,7 +95,7 @@ def _extremes(sample: Sample, levels: Floats, cut: float) -> tuple[Floats, Float
     reach = min(2.0, 20 / np.sqrt(score.total))
     for turn in range(_ROUNDS + 1):
         curves = family.curves(points)
-        budget = cut - 2 * (summit.height - score(curves))
+        budget = cut - 2 * (summit.height - score(curves)) / inflation
         within = budget >= 0
         values = quantities(curves[:, within], budget[within])
         leaders = points[:, within][:, np.unique(values.argmax(axis=1))]
@@ -105,6 +106,13 @@ def _extremes(sample: Sample, levels: Floats, cut: float) -> tuple[Floats, Float
         points = np.column_stack([leaders, family.settle(moved.reshape(len(leaders), -1))])
     lows, highs = values.max(axis=1).reshape(2, -1)
     return -lows, highs
+
+
+def _inflation(sample: Sample, curve: Curve) -> float:
+    """A Bartlett factor, fitted by simulation: a free peak that holds few values chases noise."""
+    if sample.centered or not sample.nodes[0] < curve.mu() < sample.nodes[-1]:
+        return 1.0
+    return 1 + 6 / (3 + sample.repeats[curve.in_peak(sample.nodes)].sum())
 
 
 class _Quantities:

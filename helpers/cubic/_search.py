@@ -12,10 +12,10 @@ from ._score import Score
 
 _SCAN_NODES = 40
 _ROUGH_NODES = 1500
-# A grid peak this far below the best one, plus a share per value, cannot overtake it.
-_MARGIN, _MARGIN_PER_VALUE = 2.0, 0.01
 # A peak that holds this many values is too broad to be drawn to a chance cluster.
 _BROAD_PEAK = 120
+# Past this narrowness, a likelihood can only go on rising.
+_SPIKE = 20
 _LONGEST_STEP = 0.6
 _DELTA = 1e-4
 _STENCILS = {
@@ -47,8 +47,10 @@ def search(score: Score, family: Family) -> Summit | None:
 
 
 def _scan_centered(score: Score, family: Family) -> Summit | None:
+    unbounded = score.is_likelihood and not score.nodes.all()
     grid = family.grid(score, slice(None))
-    return _highest(*_climb(score, family, _starts(score, score, family, grid, None)))
+    starts = _peaks(score, family, grid, np.inf if unbounded else _margin(score))
+    return _highest(*_climb(score, family, starts))
 
 
 def _scan_general(score: Score, family: Family) -> Summit | None:
@@ -57,23 +59,27 @@ def _scan_general(score: Score, family: Family) -> Summit | None:
     low, high, best = 0, size - 1, None
     while True:
         kept = spread_nodes(score, _SCAN_NODES, low, high)
-        coarse = score.thinned(kept)
-        window = slice(kept.searchsorted(low), kept.searchsorted(high) + 1)
-        starts = _starts(coarse, score, family, family.grid(coarse, window), best)
+        coarse, every_gap = score.thinned(kept), high - low < _SCAN_NODES
+        grid = family.grid(coarse, slice(kept.searchsorted(low), kept.searchsorted(high) + 1))
+        if score.is_likelihood and every_gap:
+            starts = _ridges(coarse, family, grid)
+        else:
+            floor = coarse(family.curves(best.point)) if best else -np.inf
+            starts = _peaks(coarse, family, grid, _margin(score), floor)
         if size > 2 * _ROUGH_NODES:
             rough = score.thinned(spread_nodes(score, _ROUGH_NODES, low, high))
-            points, heights = _climb(rough, family, starts)
-            starts = _distinct_leaders(points, heights) if not score.is_likelihood else starts
+            starts = _distinct_leaders(*_climb(rough, family, starts))
         found = _highest(*_climb(score, family, starts))
-        if found is not None and (best is None or found.height > best.height):
+        if found and (best is None or found.height > best.height):
             best = found
-        if best is None or high - low < _SCAN_NODES:
+        if every_gap:
             return best
-        curve = Curve(*family.curves(best.point))
-        if np.count_nonzero(curve.slope(curve.z(score.nodes)) < 3) > _BROAD_PEAK:
+        curves = family.curves(best.point[:, None] if best else starts)
+        focus = Curve(*curves[:, coarse(curves).argmax()])
+        if best and focus.in_peak(score.nodes).sum() > _BROAD_PEAK:
             return best
         width = max((high - low) // 5, _SCAN_NODES - 1)
-        low = min(max(int(score.nodes.searchsorted(curve.anchor)) - width // 2, 0), size - 1 - width)
+        low = int(np.clip(score.nodes.searchsorted(focus.anchor) - width // 2, 0, size - 1 - width))
         high = low + width
 
 
@@ -87,26 +93,41 @@ def spread_nodes(score: Score, count: int, low: int, high: int) -> NDArray[np.in
     return np.unique(np.clip(np.rint(np.concatenate(chosen)), 0, last).astype(np.intp))
 
 
-def _starts(
-    coarse: Score, full: Score, family: Family, grid: Floats, best: Summit | None
+def _margin(score: Score) -> float:
+    """How far below the best grid point another can be and still climb past it."""
+    return 1 + 0.01 * score.total + score.weights.max()
+
+
+def _peaks(
+    score: Score, family: Family, grid: Floats, margin: float, floor: Floats | float = -np.inf
 ) -> Floats:
     """The peaks of the grid that could lead to the highest summit."""
-    heights = coarse(family.curves(grid))
-    padded = np.full(np.add(heights.shape, 2), -np.inf)
-    padded[1:-1, 1:-1] = heights
-    is_peak = (heights >= padded[:-2, 1:-1]) & (heights >= padded[2:, 1:-1])
-    if full.is_likelihood and not (full.centered and full.nodes.all()):
-        # Spikes outrank every finite maximum, so heights rule nothing out. Follow each ridge.
-        rising = padded[1:-1, 2:] >= heights
-        return grid[:, is_peak & ~family.is_spike(grid) & (rising | (heights >= padded[1:-1, :-2]))]
-    is_peak &= (heights >= padded[1:-1, :-2]) & (heights >= padded[1:-1, 2:])
-    top = heights.max() if best is None else max(heights.max(), coarse(family.curves(best.point)))
-    return grid[:, is_peak & (heights > top - _MARGIN - _MARGIN_PER_VALUE * full.total)]
+    heights = score(family.curves(grid))
+    deficit = max(heights.max(), floor) - heights
+    hopeful = _tops(heights) & (deficit < margin)
+    if family.dimension == 2:
+        # A peak narrower than its gap has a hill of its own, whatever the next gap scores.
+        hopeful |= (family.narrowness(grid) > 0.1) & (deficit < margin / 3)
+        hopeful &= _tops(heights.T).T
+    return grid[:, hopeful]
+
+
+def _ridges(score: Score, family: Family, grid: Floats) -> Floats:
+    """The best places at each width: a finite maximum can be a mere ledge beside a spike."""
+    return grid[:, _tops(score(family.curves(grid))) & (family.narrowness(grid) < _SPIKE)]
+
+
+def _tops(heights: Floats) -> NDArray[np.bool_]:
+    """Local maxima along the first axis."""
+    tops = np.ones(heights.shape, bool)
+    tops[1:] = heights[1:] >= heights[:-1]
+    tops[:-1] &= heights[:-1] >= heights[1:]
+    return tops
 
 
 def _distinct_leaders(points: Floats, heights: Floats) -> Floats:
     _, first = np.unique(heights.round(5), return_index=True)
-    return points[:, first[heights[first] > heights.max(initial=-np.inf) - 2 * _MARGIN]]
+    return points[:, first[heights[first] > heights.max(initial=-np.inf) - 4]]
 
 
 def _highest(points: Floats, heights: Floats) -> Summit | None:
@@ -137,7 +158,7 @@ def _climb(score: Score, family: Family, starts: Floats) -> tuple[Floats, Floats
         done = active[~going]
         points[:, done], heights[done] = trials[:, ~going], (around[active, 0] + gains)[~going]
         if score.is_likelihood:
-            going &= ~family.is_spike(points[:, active])
+            going &= family.narrowness(points[:, active]) < _SPIKE
         active, trials, radius = active[going], trials[:, going], radius[going]
         lengths = np.abs(steps[:, going]).max(axis=0)
     return points, heights
