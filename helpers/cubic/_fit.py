@@ -40,6 +40,11 @@ class CubicFit(Tabular):
         """The sample, sorted."""
         return self._sample.data
 
+    @property
+    def rounding_step(self) -> float:
+        """The smallest gap in the data if any value repeats, and zero otherwise."""
+        return self._sample.rounding_step * self._sample.scale
+
     def _table(self) -> Table:
         low, high = self.distribution.support()
         cells = [
@@ -57,7 +62,7 @@ class CubicFit(Tabular):
 
 _BOUNDARIES = {
     "A = 0": "the cubic term is zero, so the fit is a uniform distribution.",
-    "C = 0": "the cubic's slope falls to zero (C = 0), the most peaked shape the family has.",
+    "C = 0": "the cubic bends as much as an increasing one can (C = 0).",
     "B = 0": "no value is negative, and the support starts at zero (B = 0).",
     "B = 1": "no value is positive, and the support ends at zero (B = 1).",
 }
@@ -141,7 +146,9 @@ def _covering_distribution(sample: Sample, curve: Curve, start: float, stop: flo
             first = 0.0 if start > -slack and low >= 0 else first
             last = 0.0 if stop < slack and high <= 0 else last
             A, B, C = curve.centered_parameters(first, last - first)
-            distribution = CubicUniform.centered(*map(float, (A * sample.scale, B, C * sample.scale)))
+            distribution = CubicUniform.centered(
+                *map(float, (A * sample.scale, B, C * sample.scale))
+            )
         else:
             a, b, c, d = (float(v * sample.scale) for v in curve.coefficients(first, last - first))
             distribution = CubicUniform(a + sample.origin, b, c, d)

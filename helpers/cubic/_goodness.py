@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._checks import Floats, Seed, confidence, whole_number
+from .._progress import progress
 from .._table import Table, Tabular
 from ._fit import CubicFit, fit_sample
 from ._sample import read_sample
@@ -52,21 +53,21 @@ def goodness_of_fit(fit: CubicFit, *, resamples: int = 499, rng: Seed = None) ->
 
     If the data hold ties, the simulated samples are rounded to the data's smallest gap.
     """
-    from tqdm import tqdm
-
     resamples = whole_number("resamples", resamples, 19, MAX_RESAMPLES)
     generator, sample = np.random.default_rng(rng), fit._sample
-    step = sample.rounding_step * sample.scale
+    step = fit.rounding_step
     # The value nearest zero fixes the rounding grid, so that zeros stay exact.
     on_grid = sample.data[np.abs(sample.data).argmin()]
     gaps = []
-    for _ in tqdm(range(resamples), desc="Resampling", delay=1, leave=False):
+    for _ in progress(range(resamples), resamples, "Resampling"):
         data = fit.distribution.sample(sample.data.size, generator)
         if step:
             data = on_grid + step * np.rint((data - on_grid) / step)
         # The observed data could be fitted, so compare them only with samples that can be.
         with suppress(ValueError):
-            gaps.append(_largest_gap(fit_sample(read_sample(data, sample.centered), fit._requested)))
+            gaps.append(
+                _largest_gap(fit_sample(read_sample(data, sample.centered), fit._requested))
+            )
     if len(gaps) < 19:
         raise ValueError(
             f"only {len(gaps)} of {resamples} simulated samples could be fitted; "

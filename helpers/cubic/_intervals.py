@@ -45,7 +45,7 @@ class ConfidenceIntervals(Tabular):
         ]
         note = "Each interval holds on its own, and only if the model does."
         if self.fit.data.size < 100:
-            note += " With fewer than 100 values they cover less often than stated."
+            note += " With fewer than 100 values their level can be off by a few points."
         return Table(
             f"Profile intervals for the {self.fit.family} cubic, n = {self.fit.data.size:,}",
             ["", "estimate", f"{percent(self.confidence_level)} interval"],
@@ -60,7 +60,7 @@ def confidence_intervals(
     """Intervals for the fit's parameters and the given quantiles (0 and 1 are the two ends)."""
     level, levels = confidence(confidence_level), finite_numbers("quantiles", quantiles).ravel()
     if ((levels < 0) | (levels > 1)).any():
-        raise ValueError(f"quantiles must lie between 0 and 1, such as 0.5, but got {quantiles}")
+        raise ValueError(f"quantiles must lie between 0 and 1, such as 0.5, but got {levels}")
     if levels.size > MAX_QUANTILES:
         raise ValueError(f"{levels.size} quantiles is over the limit of {MAX_QUANTILES}")
     lows, highs = _extremes(fit._sample, levels, chdtri(1, 1 - level))

@@ -31,7 +31,7 @@ def coverage(
 
 def _covered(n: int, truths: Floats, level: float, method: str) -> Floats:
     spent = divergence(np.arange(n + 1.0), n * truths.T[..., None])
-    possible = (spent < _NEGLIGIBLE).any(axis=1)
+    possible = spent.min(axis=1) < _NEGLIGIBLE
     k, l = np.meshgrid(np.flatnonzero(possible[0]), np.flatnonzero(possible[1]))
     keep = (k + l <= n) & possible[2, np.maximum(n - k - l, 0)]
     k, l = k[keep], l[keep]

@@ -61,7 +61,7 @@ class ConfidenceRegion(Tabular):
             return _exact_outline(counts, radius)
         if self.method == "wald":
             return [_wald_ellipse(counts, radius)] if counts.all() else []
-        return [points_at(counts, radius, _TURN)]
+        return [likelihood_ratio_outline(counts, self.confidence_level)]
 
     def _table(self) -> Table:
         title = (
@@ -96,6 +96,10 @@ def confidence_region(
     )
 
 
+def likelihood_ratio_outline(counts: Floats, level: float) -> Floats:
+    return points_at(counts, np.sqrt(chi_square_cut(level)), _TURN[::3])
+
+
 def _wald_ellipse(counts: Floats, radius: float) -> Floats:
     estimate = counts / counts.sum()
     covariance = (np.diag(estimate) - np.outer(estimate, estimate)) / counts.sum()
@@ -112,22 +116,33 @@ def _exact_outline(counts: Floats, radius: float) -> list[Floats]:
     """
     from contourpy import contour_generator
 
+    def depth_at(radius: Floats, angle: Floats) -> Floats:
+        """The p-value, on the scale where its chi-square approximation is the radius itself."""
+        points = points_at(counts, radius, angle)
+        pvalue = upper_tail(counts.sum(), points, g_statistic(counts, points))
+        return np.sqrt(-2 * np.log(np.maximum(pvalue, 1e-300)))
+
     smallest = counts.min()
     band = min(1.5, 3 / np.sqrt(smallest + 1))
-    rows = min(counts.sum(), 2 * radius * np.sqrt(smallest) + radius**2 + 8)
-    nulls = _ROW_BUDGET / rows
-    rings = int(np.clip(np.sqrt(nulls * band) / 2.5, 2, 60))
-    angles = np.linspace(0, 2 * np.pi, 4 * int(np.clip(nulls / rings / 4, 3, 120)) + 1)
+    rows = min(counts.sum() / 4 + 2, 2 * radius * np.sqrt(smallest) + radius**2 + 8)
+    nulls = int(_ROW_BUDGET / rows)
+    rings = int(np.clip(np.sqrt(nulls * band) / 3, 2, 100))
+    angles = np.linspace(0, 2 * np.pi, 4 * int(np.clip(nulls / rings / 10, 3, 90)) + 1)
     radii = np.linspace(max(radius - band, radius / 100), radius + band, rings)
+    depth = depth_at(radii[:, None], angles)
 
-    points = points_at(counts, radii[:, None], angles)
-    pvalue = upper_tail(counts.sum(), points, g_statistic(counts, points))
-    # On this scale the chi-square approximation is the radius itself, so interpolation is good.
-    depth = np.sqrt(-2 * np.log(np.maximum(pvalue, 1e-300)))
-    if angles.size < _TURN.size:
-        depth, angles = np.array([np.interp(_TURN, angles, ring) for ring in depth]), _TURN
+    # Interpolate to a fine mesh, and spend the rest of the budget nearest to the boundary.
+    fine_angles = np.linspace(0, 2 * np.pi, max(4 * angles.size - 3, _TURN.size))
+    fine_radii = np.linspace(radii[0], radii[-1], 4 * rings)
+    depth = np.array([np.interp(fine_angles, angles, ring) for ring in depth])
+    depth = np.array([np.interp(fine_radii, radii, ray) for ray in depth.T]).T
+    if nulls > 4 * fine_angles.size:
+        nearest = np.argsort(np.abs(depth - radius), axis=None)[:nulls]
+        ring, ray = np.unravel_index(nearest, depth.shape)
+        depth[ring, ray] = depth_at(fine_radii[ring], fine_angles[ray])
+
     # The centre is inside; a last ring that is outside closes the curve along the triangle's edge.
-    depth = np.vstack([np.zeros_like(angles), depth, np.full_like(angles, 2 * radius)])
-    radii = np.concatenate([[0], radii, [radii[-1] * 1.0001]])
-    curves = contour_generator(angles, radii, depth).lines(radius)
+    depth = np.pad(depth, [(1, 1), (0, 0)], constant_values=(0, 2 * radius))
+    fine_radii = np.concatenate([[0], fine_radii, [radii[-1] * 1.0001]])
+    curves = contour_generator(fine_angles, fine_radii, depth).lines(radius)
     return [points_at(counts, *np.asarray(curve).T[::-1]) for curve in curves]

@@ -1,0 +1,13 @@
+"""A progress bar for work that turns out to be long."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
+    """Appears after two seconds and clears itself. TQDM_DISABLE=1 turns it off."""
+    from tqdm import tqdm
+
+    return tqdm(items, description, total, delay=2, mininterval=0.5, leave=False)

@@ -1,0 +1,178 @@
+"""A cubic fit as a density, as a profile likelihood and as a curve through the sorted data.
+
+A panel makes its artists once. `frame` fixes the axes, `show` changes the data, and `moving`
+lists the artists that `show` changes.
+"""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patches import Polygon
+from scipy.special import chdtri
+
+from .._checks import Floats
+from .._table import Interval
+from ..cubic import CubicFit, CubicUniform, profile_log_likelihood
+from ._style import (
+    DATA,
+    DATA_POINT,
+    ESTIMATE,
+    ESTIMATE_LINE,
+    INK,
+    PALE,
+    REGION_FILL,
+    TRUTH_LINE,
+    WHOLE_ON_EDGES,
+)
+
+_K = np.linspace(0, 1, 161)
+_MOST_MARKS = 1000
+
+
+def thinned(size: int) -> slice:
+    """More marks than this only blacken the picture."""
+    return slice(None, None, -(-size // _MOST_MARKS))
+
+
+def _density_curve(distribution: CubicUniform) -> tuple[Floats, Floats]:
+    """Even steps in K crowd the points at the peak. The curve drops to zero at both ends."""
+    x = distribution.icdf(np.sort(np.append(_K, np.clip(distribution.B, 0, 1))))
+    height = np.minimum(distribution.pdf(x), 1e4 / (x[-1] - x[0]))
+    return np.concatenate([x[:1], x, x[-1:]]), np.concatenate([[0], height, [0]])
+
+
+def _histogram(fit: CubicFit, span: Interval) -> tuple[Floats, Floats]:
+    """Edges and heights. Bins hold whole rounding steps, or rounded data would look ragged."""
+    width = (span.high - span.low) / min(np.ceil(3 * fit.data.size ** (1 / 3)), 60)
+    start = span.low
+    if (step := fit.rounding_step) > width / 20:
+        width, start = step * max(round(width / step), 1), fit.data[0] - step / 2
+    first, last = np.floor((fit.data[[0, -1]] - start) / width + [1e-9, -1e-9])
+    edges = start + width * np.arange(first, last + 2)
+    reached = np.concatenate([[0], fit.data.searchsorted(edges[1:-1]), [fit.data.size]])
+    return edges, np.diff(reached) / (fit.data.size * width)
+
+
+def _padded(span: Interval, share: float) -> tuple[float, float]:
+    return span.low - share * (span.high - span.low), span.high + share * (span.high - span.low)
+
+
+class Density:
+    def __init__(self, ax: Axes) -> None:
+        self._ax = ax
+        ax.set(xlabel="x", ylabel="density")
+        self._bars = Polygon(np.zeros((1, 2)), color=PALE, lw=0, label="data")
+        ax.add_patch(self._bars)
+        on_axis = ax.get_xaxis_transform()
+        (self._rug,) = ax.plot([], [], "|", color=DATA, ms=7, mew=0.7, transform=on_axis)
+        (self._truth,) = ax.plot([], [], **TRUTH_LINE)
+        (self._fitted,) = ax.plot([], [], **ESTIMATE_LINE, label="fit")
+        # An arrowhead says that a peak goes on above the picture.
+        (self._overflow,) = ax.plot(
+            [], [], "^", **ESTIMATE_LINE, **WHOLE_ON_EDGES, transform=on_axis
+        )
+        self.moving: list[Artist] = [
+            self._bars,
+            self._rug,
+            self._truth,
+            self._fitted,
+            self._overflow,
+        ]
+
+    def frame(
+        self, truth: CubicUniform | None, fit: CubicFit | None = None, margin: float = 0.06
+    ) -> None:
+        """Make room for the truth, or failing that for the fit and its data."""
+        model = fit.distribution if truth is None and fit else truth
+        assert model is not None
+        self._span = model.support()
+        x, height = _density_curve(model)
+        top = min(height.max(), 12 / (x[-1] - x[0]))
+        if truth is not None:
+            self._truth.set(data=(x, height), label="truth")
+            top *= 1.5
+        elif fit:
+            top = 1.1 * max(top, _histogram(fit, self._span)[1].max())
+        self._ax.set(xlim=_padded(self._span, margin), ylim=(0, 1.15 * top))
+
+    def show(self, fit: CubicFit) -> None:
+        edges, heights = _histogram(fit, self._span)
+        self._bars.set_xy(np.column_stack([edges.repeat(2), np.pad(heights.repeat(2), 1)]))
+        marks = fit.data[thinned(fit.data.size)]
+        self._rug.set_data(marks, np.full(marks.size, 0.018))
+        x, height = _density_curve(fit.distribution)
+        self._fitted.set_data(x, height)
+        over = [x[height.argmax()]] if height.max() > self._ax.get_ylim()[1] else []
+        self._overflow.set_data(over, [0.985] * len(over))
+
+
+class Profile:
+    """The axis squeezes all of 0 <= D <= infinity into view, so every fit can be drawn."""
+
+    def __init__(self, ax: Axes) -> None:
+        self._ax = ax
+        ax.set(xlim=(-0.02, 1.02), ylim=(0, 1.08), xlabel="D", ylabel="relative profile likelihood")
+        self._interval = Polygon(np.zeros((1, 2)), **REGION_FILL)
+        ax.add_patch(self._interval)
+        (self._cut,) = ax.plot([], [], ":", color=DATA, lw=1)
+        (self._truth,) = ax.plot([], [], **TRUTH_LINE)
+        (self._curve,) = ax.plot([], [], color=INK, lw=1.3)
+        (self._estimate,) = ax.plot([], [], color=ESTIMATE, lw=1.2)
+        self.moving: list[Artist] = [
+            self._interval,
+            self._cut,
+            self._truth,
+            self._curve,
+            self._estimate,
+        ]
+        self.key = {"estimate": self._estimate, "interval": self._interval, "truth": self._truth}
+
+    def frame(self, span: Interval, truth: CubicUniform | None) -> None:
+        self._width = span.high - span.low
+        decades = 4 if self._ax.bbox.width > 300 else 3
+        ticks = 10.0 ** (np.round(-np.log10(self._width)) + np.arange(decades))
+        positions = self._position(np.array([0, *ticks, np.inf]))
+        self._ax.set_xticks(positions, ["0", *(f"{tick:g}" for tick in ticks), "∞"])
+        if truth is not None:
+            self._truth.set_data(self._position(np.full(2, truth.D)), [0, 1.08])
+
+    def _position(self, D: Floats) -> Floats:
+        return 1 - 2 / (2 + np.sinh(np.arcsinh(D * self._width) / 3))
+
+    def show(self, fit: CubicFit, interval: Interval, confidence_level: float) -> None:
+        low, high, best = self._position(np.array([*interval, fit.distribution.D]))
+        near = np.clip(np.linspace(2 * low - best, 2 * high - best, 31), 0, 1)
+        # Only a small sample has detail away from its peak.
+        everywhere = np.linspace(0, 1, 161 if fit.data.size <= 100 else 31)
+        positions = np.unique(np.concatenate([everywhere, near, [low, high, best]]))
+        with np.errstate(divide="ignore"):
+            s = 2 * positions / (1 - positions)
+        log_likelihood = profile_log_likelihood(fit.data, s * (3 + 4 * s * s) / self._width)
+        heights = np.exp(log_likelihood - fit.log_likelihood)
+        self._curve.set_data(positions, heights)
+        inside = (low <= positions) & (positions <= high)
+        top = np.column_stack([positions[inside], heights[inside]])
+        self._interval.set_xy(np.concatenate([[[low, 0]], top, [[high, 0]]]))
+        self._cut.set_data([0, 1], np.full(2, np.exp(-chdtri(1, 1 - confidence_level) / 2)))
+        self._estimate.set_data([best, best], [0, 1])
+
+
+class CubicCurve:
+    """The i-th smallest value, placed at K = i / (n + 1), lies close to the cubic itself."""
+
+    def __init__(self, ax: Axes) -> None:
+        self._ax = ax
+        ax.set(xlim=(-0.02, 1.02), xlabel="K", ylabel="x")
+        (self._points,) = ax.plot([], [], **DATA_POINT)
+        (self._truth,) = ax.plot([], [], **TRUTH_LINE)
+        (self._fitted,) = ax.plot([], [], **ESTIMATE_LINE)
+        self.moving: list[Artist] = [self._points, self._truth, self._fitted]
+
+    def frame(self, truth: CubicUniform) -> None:
+        self._truth.set_data(_K, truth.icdf(_K))
+        self._ax.set_ylim(_padded(truth.support(), 0.3))
+
+    def show(self, fit: CubicFit) -> None:
+        n = fit.data.size
+        self._points.set_data((np.arange(1, n + 1) / (n + 1))[thinned(n)], fit.data[thinned(n)])
+        self._fitted.set_data(_K, fit.distribution.icdf(_K))

@@ -1,0 +1,70 @@
+"""One call for a picture of a cubic fit."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .._table import percent
+from ..cubic import CubicFit, CubicUniform, GoodnessOfFit, profile_interval
+from ._cubic_panels import Density, Profile, thinned
+from ._style import DATA_POINT, ESTIMATE_LINE, REGION_FILL, axes_or_new, new_axes
+
+
+def cubic_density(
+    fit: CubicFit, truth: CubicUniform | None = None, *, legend: bool = True, ax: Axes | None = None
+) -> Axes:
+    """The data as a histogram and a rug, under the fitted density."""
+    ax = axes_or_new(ax, 5, 3.6)
+    panel = Density(ax)
+    panel.frame(truth, fit)
+    panel.show(fit)
+    if legend:
+        ax.legend()
+    return ax
+
+
+def cubic_profile(
+    fit: CubicFit,
+    truth: CubicUniform | None = None,
+    *,
+    confidence_level: float = 0.95,
+    legend: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """The profile likelihood of D for a centered fit, with its estimate and interval."""
+    interval = profile_interval(fit, confidence_level)
+    ax = axes_or_new(ax, 5, 3.6)
+    panel = Profile(ax)
+    panel.frame((truth or fit.distribution).support(), truth)
+    panel.show(fit, interval, confidence_level)
+    if legend:
+        names = ["estimate", f"{percent(confidence_level)} interval", *(["truth"] if truth else [])]
+        ax.legend(list(panel.key.values())[: len(names)], names)
+    return ax
+
+
+def cubic_qq(
+    test: GoodnessOfFit, *, confidence_level: float = 0.95, ax: Axes | None = None
+) -> Axes:
+    """The data against the fitted quantiles. The test rejects when any point leaves the band."""
+    values, expected, low, high = test.band(confidence_level)
+    ax = axes_or_new(ax, 4.2, 4)
+    shown = np.zeros(values.size, bool)
+    shown[thinned(values.size)] = shown[-1] = True
+    label = f"{percent(confidence_level)} band"
+    ax.fill_between(expected[shown], low[shown], high[shown], **REGION_FILL, label=label)
+    ax.plot(expected[[0, -1]], expected[[0, -1]], **ESTIMATE_LINE, label="fit")
+    ax.plot(expected[shown], values[shown], **DATA_POINT, label="data")
+    ax.set(xlabel="fitted quantile", ylabel="observed value")
+    ax.legend(loc="upper left")
+    return ax
+
+
+def cubic_diagnostics(
+    test: GoodnessOfFit, *, label: str = "x", axes: tuple[Axes, Axes] | None = None
+) -> tuple[Axes, Axes]:
+    """The density and the Q-Q plot side by side. `label` names what was measured."""
+    left, right = new_axes(8.5, 3.8, columns=2) if axes is None else axes
+    cubic_density(test.fit, ax=left).set_xlabel(label, parse_math=False)
+    left.set_title(f"{test.fit.family.title()} cubic, n = {test.fit.data.size:,}")
+    cubic_qq(test, ax=right).set_title(f"Goodness of fit: p = {test.pvalue:.3g}")
+    return left, right

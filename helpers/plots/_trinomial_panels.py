@@ -1,0 +1,147 @@
+"""The likelihood of three counts, as a heat map and as a surface.
+
+Both are drawn from nested level sets, not from a grid, so they are sharp at any n. A panel
+makes its artists once; `show` changes their data, and `moving` lists the ones that change.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Polygon
+
+from .._checks import Floats
+from ..trinomial._level_sets import points_at
+from ._style import (
+    ESTIMATE_POINT,
+    LIKELIHOOD,
+    PALE,
+    REGION,
+    REGION_LINE,
+    TRUTH_POINT,
+    WHOLE_ON_EDGES,
+)
+
+TRIANGLE = np.array([[0.0, 0], [1, 0], [0, 1]])
+
+# Relative likelihoods: one ring where each colour starts, and a few more to round off the
+# surface's foot and tip.
+_HEIGHTS = np.array([0.002, *(np.arange(0.5, LIKELIHOOD.N - 1) / (LIKELIHOOD.N - 1)), 0.998, 1])
+_COLOURS = LIKELIHOOD(np.clip(np.arange(_HEIGHTS.size - 1), 0, LIKELIHOOD.N - 1))
+_ANGLES = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+
+
+def level_sets(counts: Floats) -> Floats:
+    """(p, q) around each ring, from the foot of the likelihood to its tip."""
+    return points_at(counts, np.sqrt(-2 * np.log(_HEIGHTS))[:, None], _ANGLES)[..., :2]
+
+
+def _hairline(ring_in_pixels: Floats) -> float:
+    """An outline for a peak so narrow that it would vanish between pixels."""
+    return 0.8 if np.ptp(ring_in_pixels, axis=0).min() < 4 else 0.0
+
+
+def triangle_axes(ax: Axes) -> None:
+    ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="p", ylabel="q", aspect="equal")
+    ax.locator_params(steps=[1, 2, 5, 10])
+
+
+class HeatMap:
+    def __init__(self, ax: Axes) -> None:
+        self._ax = ax
+        triangle_axes(ax)
+        ax.add_patch(Polygon(TRIANGLE, color=_COLOURS[0], lw=0))
+        colours = _COLOURS[1:-1]
+        self._bands = PolyCollection([], facecolors=colours, edgecolors=colours, antialiased=False)
+        ax.add_collection(self._bands, autolim=False)
+        (self.region,) = ax.plot([], [], **REGION_LINE)
+        (self.estimate,) = ax.plot([], [], **ESTIMATE_POINT, **WHOLE_ON_EDGES)
+        (self.point,) = ax.plot([], [], **TRUTH_POINT, **WHOLE_ON_EDGES)
+        self.moving: list[Artist] = [self._bands, self.region, self.estimate, self.point]
+
+    def show(
+        self, counts: Floats, rings: Floats, outline: list[Floats], point: Floats | None
+    ) -> None:
+        in_pixels = self._ax.transData.transform(rings[1])
+        self._bands.set_verts(list(rings[1:-2]), closed=False)
+        self._bands.set_linewidth(_hairline(in_pixels))
+        self.region.set_data(*joined(outline))
+        self.estimate.set_data(*counts[:2, None] / counts.sum())
+        # The markers shrink with the peak, so as not to hide it.
+        scale = np.clip(np.ptp(in_pixels, axis=0).max() / 70, 0.5, 1)
+        self.estimate.set_markersize(ESTIMATE_POINT["ms"] * scale**1.5)
+        self.point.set_markersize(TRUTH_POINT["ms"] * scale**0.5)
+        self.point.set_markeredgewidth(TRUTH_POINT["mew"] * scale**0.5)
+        if point is not None:
+            self.point.set_data(*point[:2, None])
+
+
+def joined(curves: list[Floats]) -> Floats:
+    """p and q of several curves as one line with breaks."""
+    gap = np.full((1, 3), np.nan)
+    return np.concatenate([gap, *(part for curve in curves for part in (curve, gap))])[:, :2].T
+
+
+class Surface(Artist):
+    """Painted in slices from the foot up, so that nearer parts hide those behind."""
+
+    zorder = 3
+
+    def __init__(self, ax: Any) -> None:
+        super().__init__()
+        ax.set_proj_type("ortho")
+        ax.view_init(elev=20, azim=-62)
+        ax.set_box_aspect((1, 1, 0.95))
+        ticks = [0, 0.5, 1]
+        ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1), xticks=ticks, yticks=ticks, zticks=ticks)
+        ax.set_yticks(ticks[1:])
+        ax.tick_params(pad=-1)
+        for axis, label in ((ax.xaxis, "p"), (ax.yaxis, "q"), (ax.zaxis, "relative likelihood")):
+            axis.set_pane_color("white")
+            axis.pane.set_edgecolor(PALE)
+            axis.set_label_text(label)
+            axis.labelpad = -2
+        ax.plot_trisurf(*TRIANGLE.T, np.zeros(3), color=_COLOURS[0], shade=False)
+        ax.computed_zorder = False
+        ax.add_artist(self)
+        self._ax, self._region_at = ax, -1
+        self._slices = PolyCollection([], transform=ax.transData, joinstyle="round")
+        self._slices.set_figure(ax.figure)
+        self.moving: list[Artist] = [self]
+
+    def show(self, rings: Floats, outline: Floats, confidence_level: float) -> None:
+        """`outline` is the likelihood-ratio region: the level set at 1 - confidence_level."""
+        self._rings, self._region, self._cut = rings, outline[:, :2], 1 - confidence_level
+        self.stale = True
+
+    def _project(self, points: Floats, height: Floats | float) -> Floats:
+        matrix = self._ax.M[:2] / self._ax.M[3, 3]
+        return points @ matrix[:, :2].T + np.multiply.outer(height, matrix[:, 2]) + matrix[:, 3]
+
+    def draw(self, renderer: RendererBase) -> None:
+        if not self.get_visible():
+            return
+        rings = self._project(self._rings, _HEIGHTS[:, None])
+        # A slice is the near half of one ring joined to the far half of the ring above.
+        across, count = rings[:-1, :, 0], _ANGLES.size
+        left, right = across.argmin(axis=1)[:, None], across.argmax(axis=1)[:, None]
+        turn = np.arange(count + 2)
+        near = turn <= (right - left) % count
+        around = (left + np.where(near, turn, turn - 1)) % count
+        slices = list(rings[np.arange(len(around))[:, None] + ~near, around])
+
+        at = min(int(_HEIGHTS.searchsorted(self._cut)), len(slices))
+        slices.insert(at, self._project(self._region, self._cut))
+        widths = np.full(len(slices), _hairline(self._ax.transData.transform(rings[1])))
+        widths[at] = REGION_LINE["lw"]
+        self._slices.set_verts(slices, closed=False)
+        if at != self._region_at:
+            self._region_at = at
+            self._slices.set_facecolor(np.insert(_COLOURS, at, 0, axis=0).tolist())
+            self._slices.set_edgecolor(np.insert(_COLOURS, at, to_rgba(REGION), axis=0).tolist())
+        self._slices.set_linewidth(widths.tolist())
+        self._slices.draw(renderer)
