@@ -41,7 +41,7 @@ class TrinomialScene:
         self._tally = Tally(running_tally)
         with house_style():
             stage = self._stage = Stage()
-            self._heat_map = HeatMap(stage.axes(54, 44, 318, 318))
+            self._heat_map = HeatMap(stage.axes(54, 52, 300, 300))
             self._surface = Surface(stage.axes(404, 8, 372, 372, projection="3d"))
             stage.move(self._heat_map.moving + self._surface.moving)
             scale = stage.axes(274, 236, 104, 8)
@@ -82,8 +82,13 @@ class _CubicScene:
         stage = self._stage = Stage()
         self._names, self._margin = names, margin
         self._framed: tuple[float, ...] = ()
-        self._density = Density(stage.axes(60, 44, 325, 272))
-        self._right = stage.axes(462, 44, 322, 272)
+        left, self._right = stage.axes(60, 44, 325, 272), stage.axes(462, 44, 322, 272)
+        # A slider redraws the axes, and measuring tick labels is most of what that costs.
+        for ax in (left, self._right):
+            ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
+            ax.xaxis.set_label_coords(0.5, -0.09)
+            ax.yaxis.set_label_coords(-0.125, 0.5)
+        self._density = Density(left)
         stage.move(self._density.moving)
         self._title = stage.caption(60, 376, "n = ", size=15)
         self._true_values = stage.caption(60, 351, "truth  ", TRUTH_LINE)

@@ -16,7 +16,7 @@ INK = "#22252a"
 PALE = "#dfe2e6"
 
 # Inferno, less its black and its near-white, so that both ends show on a white page.
-LIKELIHOOD = ListedColormap(mpl.colormaps["inferno"](np.linspace(0.07, 0.95, 48)), "likelihood")
+LIKELIHOOD = ListedColormap(mpl.colormaps["inferno"](np.linspace(0.07, 0.95, 40)), "likelihood")
 
 Look = dict[str, Any]
 TRUTH_POINT: Look = {"color": TRUTH, "marker": "o", "mfc": "none", "ms": 6.5, "mew": 1.5, "ls": ""}

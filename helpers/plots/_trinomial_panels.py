@@ -98,7 +98,7 @@ class Surface(Artist):
         ax.set_box_aspect((1, 1, 0.95))
         ticks = [0, 0.5, 1]
         ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1), xticks=ticks, yticks=ticks, zticks=ticks)
-        ax.set_yticks(ticks[1:])
+        ax.set_yticklabels(["", "0.5", "1.0"])
         ax.tick_params(pad=-1)
         for axis, label in ((ax.xaxis, "p"), (ax.yaxis, "q"), (ax.zaxis, "relative likelihood")):
             axis.set_pane_color("white")

@@ -1,0 +1,145 @@
+"""What someone would write without `helpers`: plain matplotlib, SciPy and NumPy."""
+
+from pathlib import Path
+from typing import Any
+
+import imageio.v3 as iio
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.animation import FuncAnimation, PillowWriter
+from matplotlib.figure import Figure
+from scipy import optimize, special, stats
+from scipy.stats._distn_infrastructure import _ShapeInfo
+
+from helpers._checks import Floats
+
+plt.switch_backend("agg")
+P, Q = np.meshgrid(np.linspace(0, 1, 201), np.linspace(0, 1, 201))
+
+
+def _likelihood_grid(counts: Floats) -> Floats:
+    inside = P + Q <= 1
+    points = np.column_stack([P[inside], Q[inside], np.maximum(1 - P - Q, 0)[inside]])
+    grid = np.full(P.shape, np.nan)
+    grid[inside] = stats.multinomial.pmf(counts, counts.sum(), points)
+    return grid
+
+
+def _pixels(figure: Figure) -> Any:
+    # plot_surface projects the masked half of the grid too.
+    with np.errstate(over="ignore", invalid="ignore"):
+        figure.canvas.draw()
+    pixels = np.array(figure.canvas.buffer_rgba())[..., :3]  # type: ignore[attr-defined]
+    plt.close(figure)
+    return pixels
+
+
+def _two_panels() -> tuple[Figure, Any, Any]:
+    figure = plt.figure(figsize=(8, 4), dpi=100)
+    return figure, figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2, projection="3d")
+
+
+def direct_trinomial_gif(samples: Any, path: Path) -> None:
+    """A new figure for each frame, and a surface through the whole grid."""
+    frames = []
+    for counts in samples:
+        figure, left, right = _two_panels()
+        grid = _likelihood_grid(counts)
+        left.imshow(grid, origin="lower", extent=(0, 1, 0, 1), cmap="inferno")
+        left.plot(*counts[:2] / counts.sum(), "+")
+        left.set_title(f"counts {counts}")
+        right.plot_surface(P, Q, grid, rstride=1, cstride=1, cmap="inferno")
+        frames.append(_pixels(figure))
+    iio.imwrite(path, frames, duration=500, loop=0)
+
+
+def func_animation_gif(samples: Any, path: Path) -> None:
+    """One figure reused, with plot_surface's default 50 x 50 mesh."""
+    figure, left, right = _two_panels()
+    image = left.imshow(P, origin="lower", extent=(0, 1, 0, 1), cmap="inferno")
+    (estimate,) = left.plot([], [], "+")
+
+    def update(counts: Floats) -> Any:
+        grid = _likelihood_grid(counts)
+        image.set(data=grid / np.nanmax(grid))
+        estimate.set_data(*counts[:2, None] / counts.sum())
+        left.set_title(f"counts {counts}")
+        for surface in list(right.collections):
+            surface.remove()
+        right.plot_surface(P, Q, grid, cmap="inferno")
+
+    FuncAnimation(figure, update, samples, init_func=list).save(path, writer=PillowWriter(fps=2))
+    plt.close(figure)
+
+
+def _s(x: Floats, A: Floats, C: Floats) -> Floats:
+    return np.sinh(np.arcsinh(np.sqrt(27 * A / (4 * C**3)) * x) / 3)
+
+
+class _Cubic(stats.rv_continuous):
+    """The centered cubic in closed form. With SciPy's `loc` it is the general cubic."""
+
+    def _shape_info(self) -> list[Any]:
+        return [_ShapeInfo(name, False, (-np.inf, np.inf), (False, False)) for name in "ABC"]
+
+    def _argcheck(self, A: Floats, B: Floats, C: Floats) -> Any:
+        return (A > 0) & (C > 0)
+
+    def _get_support(self, A: Floats, B: Floats, C: Floats) -> tuple[Floats, Floats]:
+        return -A * B**3 - C * B, A * (1 - B) ** 3 + C * (1 - B)
+
+    def _pdf(self, x: Floats, A: Floats, B: Floats, C: Floats) -> Floats:
+        return 1 / (C * (1 + 4 * _s(x, A, C) ** 2))
+
+    def _cdf(self, x: Floats, A: Floats, B: Floats, C: Floats) -> Floats:
+        return B + _s(x, A, C) / np.sqrt(3 * A / (4 * C))
+
+
+CUBIC = _Cubic()
+
+
+def scipy_fit(data: Floats, general: bool) -> Any:
+    """scipy.stats.fit with its default optimiser, seeded, and bounds taken from the data."""
+    span = np.ptp(data)
+    bounds = {"A": (0, 8 * span), "B": (0, 1), "C": (0, 2 * span)}
+    if general:
+        bounds |= {"B": (-1, 2), "loc": (data.min() - span, data.max() + span)}
+
+    def optimizer(*arguments: Any, **options: Any) -> Any:
+        return optimize.differential_evolution(*arguments, **options, rng=0)
+
+    with np.errstate(all="ignore"):
+        result = stats.fit(
+            CUBIC, data, bounds, method="mse" if general else "mle", optimizer=optimizer
+        )
+    return CUBIC(*result.params)
+
+
+def direct_cubic_gif(samples: Floats, path: Path) -> None:
+    """A new figure and a scipy.stats.fit for each frame."""
+    frames = []
+    for data in samples:
+        fitted = scipy_fit(data, general=False)
+        figure, (left, right) = plt.subplots(1, 2, figsize=(8, 4), dpi=100)
+        x, D = (
+            fitted.ppf(0) + np.ptp(fitted.support()) * np.linspace(0, 1, 200),
+            np.geomspace(0.1, 1e4, 100)[:, None],
+        )
+        left.hist(data, bins=20, density=True)
+        left.plot(x, fitted.pdf(x))
+        s = np.sinh(np.arcsinh(D * data) / 3)
+        C = 3 / D[:, 0] * np.ptp(s, axis=1)
+        profile = -data.size * np.log(C) - np.log1p(4 * s**2).sum(axis=1)
+        right.semilogx(D, np.exp(profile - profile.max()))
+        frames.append(_pixels(figure))
+    iio.imwrite(path, frames, duration=500, loop=0)
+
+
+def enumerated_pvalue(counts: Any, null: Floats) -> float:
+    n = counts.sum()
+    k, rest = np.triu_indices(n + 1)
+    outcomes = np.column_stack([k, rest - k, n - rest])
+    g = special.rel_entr(outcomes, n * null).sum(axis=1)
+    extreme = outcomes[g >= special.rel_entr(counts, n * null).sum() - 1e-10]
+    log_terms = special.xlogy(extreme, null) - special.gammaln(extreme + 1)
+    return float(np.exp(special.gammaln(n + 1) + log_terms.sum(axis=1)).sum())
