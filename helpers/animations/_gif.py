@@ -43,7 +43,7 @@ def _palette() -> Pixels:
     pairs = [(white, to_rgb(INK), 18), (white, bands[0], 4)]
     pairs += [(white, mark, 6) for mark in marks] + [(pale, mark, 2) for mark in marks]
     pairs += [(white, band, 2) for band in bands[4::5]]
-    pairs += [(bands[0], mark, 3) for mark in marks[::2]] + [(bands[20], marks[0], 1)]
+    pairs += [(bands[0], mark, 2) for mark in marks[::2]] + [(bands[20], marks[0], 1)]
     pairs += [(marks[0], marks[1], 1), (0.7 * white + 0.3 * marks[2], to_rgb(INK), 3)]
     blends = [np.linspace(start, stop, steps + 2)[1:-1] for start, stop, steps in pairs]
     colours = np.concatenate([[white, white, pale, to_rgb(INK), *marks], bands, *blends])
