@@ -19,7 +19,6 @@ render: $(READY) ## Run the notebooks and regenerate images/ (one only: NOTEBOOK
 	@$(RUN) scripts.render $(NOTEBOOK)
 
 lab: $(READY) ## Open the notebooks in JupyterLab
-	@$(RUN) scripts.pairs sync
 	@JUPYTER_CONFIG_PATH="$$PWD/.jupyter" $(RUN) jupyterlab \
 		--LabApp.default_url=/lab/tree/notebooks $(LAB_OPTIONS)
 

@@ -1,7 +1,6 @@
 """Rerun every notebook under strict nbval, in a sandbox so that images/ is left alone."""
 
 import os
-import shutil
 import subprocess
 import sys
 
@@ -18,13 +17,10 @@ def main() -> None:
         code = [cell for cell in pair.latest().cells if cell.cell_type == "code" and cell.source]
         if any(cell.execution_count is None for cell in code):
             sys.exit(f"{pair.ipynb} has cells without stored output: run make render.")
-    with sandbox() as root:
-        for pair in pairs:
-            (root / pair.ipynb).unlink()
-            shutil.copy(pair.ipynb, root / pair.ipynb)
+    with sandbox() as box:
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *NBVAL]
         command += ["--numprocesses=auto", "--dist=loadfile", *(pair.ipynb.name for pair in pairs)]
-        result = subprocess.run(command, cwd=root / NOTEBOOKS, env=os.environ | QUIET)
+        result = subprocess.run(command, cwd=box.root / NOTEBOOKS, env=os.environ | QUIET)
     sys.exit(result.returncode)
 
 

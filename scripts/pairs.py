@@ -1,24 +1,24 @@
 """Keep each notebook's .md and .ipynb in step without ever trusting a timestamp.
 
 The .ipynb carries a stamp: a hash of each line the two files last agreed on. Comparing each
-file with the stamp shows which one was edited.
+file with the stamp shows what was edited where.
 """
 
 import argparse
-import hashlib
 import sys
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import jupytext
 import nbformat
-from jupytext.combine import combine_inputs_with_outputs
 from jupytext.config import load_jupytext_config
 from nbformat import NotebookNode
 
+from .merge import hashes, lines_of, merge, with_lines
+
 NOTEBOOKS = Path("notebooks")
+REPLACED = Path("build/replaced")
 STAMP = "agreed_lines"
 
 
@@ -41,8 +41,10 @@ class Pair:
             return None
         text = self._as_read[path]
         if "\n<<<<<<< " in f"\n{text}":
-            remedy = "resolve them" if path == self.md else f"resolve {self.md}, delete this file"
-            raise PairError(f"{path} has merge conflict markers: {remedy} and run make again.")
+            remedy = (
+                "resolve them" if path == self.md else f"delete it to rebuild it from {self.md}"
+            )
+            raise PairError(f"{path} has merge conflict markers: {remedy}, and run make render.")
         try:
             return jupytext.reads(text, fmt=path.suffix[1:], config=self._config)
         except Exception as error:
@@ -50,85 +52,75 @@ class Pair:
 
     def agrees(self) -> bool:
         text, rendered = self._parse(self.md), self._parse(self.ipynb)
-        return text is not None and rendered is not None and lines(text) == lines(rendered)
+        return text is not None and rendered is not None and lines_of(text) == lines_of(rendered)
 
     def latest(self) -> NotebookNode:
         """The notebook with every edit in it, and the outputs of its unchanged cells."""
-        text, rendered = self._parse(self.md), self._parse(self.ipynb)
-        if text is None or rendered is None:
-            return text or rendered or nbformat.v4.new_notebook()
-        base = rendered.metadata.get(STAMP, "").split()
-        if lines(text) == lines(rendered) or includes(lines(text), lines(rendered), base):
-            return combine_inputs_with_outputs(text, rendered)
-        if includes(lines(rendered), lines(text), base):
-            return rendered
-        raise PairError(
-            f"{self.md} and {self.ipynb} hold different edits, so neither was touched.\n"
-            f"  See them with: .venv/bin/jupytext --diff {self.md} {self.ipynb}\n"
-            "  Copy what you want into one file, delete the other, and run make again."
-        )
+        found = [notebook for notebook in map(self._parse, (self.md, self.ipynb)) if notebook]
+        text, rendered = found[0], found[-1]
+        lines = merge(rendered.metadata.get(STAMP, []), lines_of(text), lines_of(rendered))
+        if lines is None:
+            raise PairError(
+                f"{self.md} and {self.ipynb} hold conflicting edits, so neither was touched.\n"
+                f"  See them with: .venv/bin/jupytext --diff {self.md} {self.ipynb}\n"
+                "  Copy what you want into one file, delete the other, and run make render."
+            )
+        return with_lines(rendered, lines)
 
-    def check_untouched(self) -> None:
+    def write(self, notebook: NotebookNode) -> None:
         if self._contents() != self._as_read:
             raise PairError(
                 f"{self.name} was saved while make ran. The edit is kept: run it again."
             )
-
-    def write(self, notebook: NotebookNode) -> None:
-        self.check_untouched()
         text = self._parse(self.md)
-        notebook.metadata[STAMP] = " ".join(lines(notebook))
-        notebook.metadata.pop("jupytext", None)
-        if text is None or lines(text) != lines(notebook):
-            markdown = jupytext.writes(notebook, fmt="md", config=self._config)
-            replace(self.md, markdown.encode())
+        stamp(notebook)
+        # Without this, Jupytext would expect a header in the .md when it compares the two.
+        notebook.metadata.jupytext = {"notebook_metadata_filter": "-all"}
+        if text is None or lines_of(text) != lines_of(notebook):
+            if text is not None:
+                replace(REPLACED / self.md.name, self._as_read[self.md].encode())
+                print(
+                    f"{self.name}: the .md takes the .ipynb's edits; its old text is in {REPLACED}"
+                )
+            replace(self.md, jupytext.writes(notebook, fmt="md", config=self._config).encode())
         replace(self.ipynb, (nbformat.writes(notebook) + "\n").encode())
+        self._let_jupytext_open()
+
+    def sync(self) -> None:
+        """Bring the two files and the stamp up to date, without running anything."""
+        notebook = self.latest()
+        if self.agrees() and notebook.metadata.get(STAMP) == hashes(lines_of(notebook)):
+            self._let_jupytext_open()
+        else:
+            self.write(notebook)
+
+    def _let_jupytext_open(self) -> None:
+        """Jupytext refuses a pair whose .md is older, unless it is exactly what it would write."""
+        if self.md.stat().st_mtime < self.ipynb.stat().st_mtime:
+            self.md.touch()
 
 
-def lines(notebook: Any) -> list[str]:
-    """A hash of each cell's type and tags, and of each of its lines."""
-    parts = []
-    for cell in notebook["cells"]:
-        # Markdown does not keep empty cells, or blank lines at a cell's ends.
-        if source := "".join(cell["source"]).strip("\n"):
-            parts += [
-                f"{cell['cell_type']} {cell['metadata'].get('tags', [])}",
-                *source.split("\n"),
-            ]
-    return [hashlib.sha256(part.encode()).hexdigest()[:8] for part in parts]
-
-
-def includes(newer: list[str], older: list[str], base: list[str]) -> bool:
-    """Whether every change from `base` to `older` is also in `newer`."""
-
-    def changes(version: list[str]) -> list[tuple[int, int, str]]:
-        steps = SequenceMatcher(None, base, version, autojunk=False).get_opcodes()
-        return [(i, j, " ".join(version[k:m])) for tag, i, j, k, m in steps if tag != "equal"]
-
-    made = changes(newer)
-    return bool(base) and all(
-        any(i <= start and stop <= j and (text in new if text else not new) for i, j, new in made)
-        for start, stop, text in changes(older)
-    )
+def stamp(notebook: Any) -> None:
+    # One hash to a line of the file, so that git can merge edits to different places.
+    notebook["metadata"][STAMP] = hashes(lines_of(notebook))
 
 
 def replace(path: Path, content: bytes) -> None:
     """Swap a file in one step, and leave it alone if nothing changed."""
     if not path.exists() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(content)
         partial.replace(path)
 
 
-def stamp_on_save(model: dict[str, Any], path: str, **_: Any) -> None:
-    """JupyterLab saves both files of a pair, so at that moment they agree."""
-    if model["type"] == "notebook" and Path(path).parent.name == NOTEBOOKS.name:
-        model["content"]["metadata"][STAMP] = " ".join(lines(model["content"]))
+def is_paired(path: Path) -> bool:
+    visible = not path.name.startswith(".") and path.stem != "README"
+    return path.parent == NOTEBOOKS and path.suffix in (".md", ".ipynb") and visible
 
 
 def find_pairs(wanted: Iterable[str] = ()) -> list[Pair]:
-    files = [*NOTEBOOKS.glob("[!.]*.md"), *NOTEBOOKS.glob("[!.]*.ipynb")]
-    known = sorted({path.stem for path in files})
+    known = sorted({path.stem for path in NOTEBOOKS.iterdir() if is_paired(path)})
     names = [Path(name).name.removesuffix(".md").removesuffix(".ipynb") for name in wanted]
     if unknown := sorted(set(names) - set(known)):
         raise PairError(f"No notebook is called {unknown[0]}. There are: {', '.join(known)}.")
@@ -140,12 +132,11 @@ def main() -> None:
     parser.add_argument("action", choices=["check", "sync"])
     action = parser.parse_args().action
     try:
-        apart = [pair for pair in find_pairs() if not pair.agrees()]
-        if action == "check" and apart:
-            names = ", ".join(pair.name for pair in apart)
-            raise PairError(f"The .md and the .ipynb differ for {names}: run make render.")
-        for pair in apart:
-            pair.write(pair.latest())
+        for pair in find_pairs():
+            if action == "sync":
+                pair.sync()
+            elif not pair.agrees():
+                raise PairError(f"The .md and the .ipynb differ for {pair.name}: run make render.")
     except PairError as error:
         sys.exit(str(error))
 

@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from .pairs import NOTEBOOKS, Pair, PairError, find_pairs, replace
-from .sandbox import QUIET, new_files, sandbox
+from .sandbox import QUIET, sandbox
 
 CELL_TIMEOUT = 900
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -74,13 +74,12 @@ def render(pair: Pair, notebook: NotebookNode) -> bool:
         if interrupted.is_set():
             return False
         say(pair, "running")
-        with sandbox() as root:
-            execute(pair, notebook, root / NOTEBOOKS)
+        with sandbox() as box:
+            execute(pair, notebook, box.root / NOTEBOOKS)
             make_reproducible(notebook)
             pair.write(notebook)
-            for path in new_files(root):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                replace(path, (root / path).read_bytes())
+            for path in box.written():
+                replace(path, (box.root / path).read_bytes())
     except (PairError, CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         cause = "interrupted" if interrupted.is_set() else re.sub(r"\x1b\[[\d;]*m", "", str(error))
         say(pair, f"FAILED; its notebook and images are as they were\n{cause}")

@@ -119,6 +119,9 @@ def test_lab_asks_for_its_token(lab):
 def notebooks(request, checkout, lab):
     if request.param == "after a render":
         subprocess.run([*MAKE, "render"], cwd=checkout, check=True)
+        # As after a render or a pull that changes only outputs.
+        for path in checkout.glob("notebooks/*.md"):
+            os.utime(path, (0, 0))
     return checkout / "notebooks"
 
 

@@ -1,5 +1,6 @@
 """`make render` and its checks, on a project with one tiny notebook."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -11,8 +12,10 @@ import jupytext
 import nbformat
 import pytest
 from oracles import ROOT
+from tornado.web import HTTPError
 
-from scripts.pairs import Pair, PairError, stamp_on_save
+from scripts.lab import PairedContents
+from scripts.pairs import Pair, PairError
 
 MD, IPYNB, IMAGE = Path("notebooks/tiny.md"), Path("notebooks/tiny.ipynb"), Path("images/a.gif")
 TEXT = """First line.
@@ -47,8 +50,7 @@ def run(script, *arguments):
 
 
 def sync():
-    pair = Pair("tiny")
-    pair.write(pair.latest())
+    Pair("tiny").sync()
     assert Pair("tiny").agrees()
 
 
@@ -57,14 +59,18 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def save_in_lab(old, new, hook=True):
-    notebook = nbformat.read(IPYNB, 4)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace(old, new)
-    if hook:
-        stamp_on_save({"type": "notebook", "content": notebook}, str(IPYNB))
-    nbformat.write(notebook, IPYNB)
-    jupytext.write(notebook, MD)
+def save_in_lab(old, new, ours=True, opened=IPYNB):
+    """Open, edit and save, in `make lab` or in a JupyterLab started some other way."""
+
+    async def visit():
+        manager = (PairedContents if ours else jupytext.AsyncTextFileContentsManager)(root_dir=".")
+        manager.notary.db_file = ":memory:"
+        model = await manager.get(str(opened), type="notebook")
+        for cell in model["content"].cells:
+            cell.source = cell.source.replace(old, new)
+        await manager.save(model, str(opened))
+
+    asyncio.run(visit())
 
 
 def snapshot():
@@ -80,10 +86,10 @@ def test_an_edit_to_either_file_wins_whatever_the_timestamps(edited, older):
     assert "Edited." in MD.read_text()
 
 
-@pytest.mark.parametrize("hook", [True, False])
+@pytest.mark.parametrize("ours", [True, False])
 @pytest.mark.parametrize("then", [MD, IPYNB])
-def test_a_save_in_lab_then_another_edit(hook, then):
-    save_in_lab("First line.", "From Lab.", hook)
+def test_a_save_in_lab_then_another_edit(ours, then):
+    save_in_lab("First line.", "From Lab.", ours)
     edit(then, "Second line.", "From the editor.")
     sync()
     assert "From Lab.\n\nFrom the editor." in MD.read_text()
@@ -106,11 +112,67 @@ def test_restoring_an_old_ipynb_keeps_the_md():
     assert "Edited." in IPYNB.read_text()
 
 
-@pytest.mark.parametrize("line", ["First line.", "Last line."])
-def test_different_edits_to_both_stop_with_advice_that_works(line):
+@pytest.mark.parametrize("opened", [MD, IPYNB])
+@pytest.mark.parametrize("older", [MD, IPYNB])
+def test_lab_opens_a_pair_with_the_edits_of_both_files(opened, older):
+    edit(IPYNB, "First line.", "One.")
+    edit(MD, "Second line.", "Two.")
+    os.utime(older, (0, 0))
+    save_in_lab("Last line.", "Three.", opened=opened)
+    assert MD.read_text().split()[:2] == ["One.", "Two."]
+    assert MD.read_text().endswith("Three.\n")
+
+
+@pytest.mark.parametrize("opened", [MD, IPYNB])
+def test_any_lab_opens_a_pair_whose_ipynb_is_newer(opened):
+    os.utime(MD, (0, 0))
+    save_in_lab("Last line.", "Saved.", ours=False, opened=opened)
+    assert "Saved." in MD.read_text()
+
+
+def test_the_same_edit_to_both_files_can_be_undone_in_one():
+    for path in (MD, IPYNB):
+        edit(path, "First line.", "Both.")
+    sync()
+    edit(MD, "Both.", "First line.")
+    sync()
+    assert "Both." not in IPYNB.read_text()
+
+
+def test_slide_types_outlive_an_edit_to_their_cell():
+    notebook = nbformat.read(IPYNB, 4)
+    notebook.cells[0].metadata.slideshow = {"slide_type": "slide"}
+    nbformat.write(notebook, IPYNB)
+    edit(MD, "First line.", "```python\n1\n```\n\nEdited.")
+    sync()
+    assert nbformat.read(IPYNB, 4).cells[1].metadata.slideshow == {"slide_type": "slide"}
+
+
+def test_a_pull_merges_with_a_local_edit():
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        subprocess.run(["git", *identity, *arguments], check=True)
+
+    assert run("render").returncode == 0
+    git("init", "-qb", "here")
+    git("add", "notebooks")
+    git("commit", "-qm", "Start")
+    git("branch", "there")
+    for branch, line in [("there", "First line."), ("here", "Last line.")]:
+        git("switch", "-q", branch)
+        edit(MD, line, f"From {branch}.")
+        assert run("render").returncode == 0
+        git("commit", "-qam", "Edit")
+    git("merge", "-qm", "Merge", "there")
+    assert Pair("tiny").agrees()
+
+
+def test_conflicting_edits_stop_with_advice_that_works():
     edit(MD, "First line.", "Mine.")
-    edit(IPYNB, line, "Yours.")
+    edit(IPYNB, "First line.", "Yours.")
     before, result = snapshot(), run("render")
+    with pytest.raises(HTTPError, match="delete the other"):
+        save_in_lab("", "")
     assert (result.returncode, snapshot()) == (1, before)
     assert "delete the other" in result.stderr
     MD.unlink()
@@ -134,8 +196,9 @@ def test_an_edit_made_during_a_render_is_kept():
 
 
 def test_rendering_is_repeatable_and_a_failing_cell_changes_nothing():
+    edit(MD, "print(answer)", 'Path("kept.txt").write_text(str(answer))\nprint(answer)')
     assert run("render", "notebooks/tiny.md").returncode == 0
-    assert IMAGE.read_text() == "42"
+    assert IMAGE.read_text() == Path("notebooks/kept.txt").read_text() == "42"
     before = snapshot()
     assert (run("render").returncode, snapshot()) == (0, before)
 
