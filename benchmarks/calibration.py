@@ -69,7 +69,8 @@ STUDIES: dict[str, tuple[Trial, int, list[Case]]] = {
         1000,
         [Case(family, shape, n) for family in FITS for n in (100, 1000) for shape in SHAPES]
         + [Case(family, "peaked", n) for family in FITS for n in (10, 30)]
-        + [Case(family, "peaked", n, 0.05) for family in FITS for n in (100, 1000)],
+        + [Case(family, "peaked", n, 0.05) for family in FITS for n in (100, 1000)]
+        + [Case(family, "peaked", 5000, 0.1) for family in FITS],
     ),
     "bootstrap": (bootstrap_covers, 200, [Case(family, "peaked", 100) for family in FITS]),
     "test": (

@@ -1,5 +1,7 @@
 """Input checks that more than one namespace needs."""
 
+from collections.abc import Collection
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -54,7 +56,12 @@ def confidence(level: float) -> float:
     return number
 
 
-def one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
+def check_result(value: object, kind: type, maker: str) -> None:
+    if not isinstance(value, kind):
+        raise ValueError(f"expected the result of {maker}, but got a {type(value).__name__}")
+
+
+def one_of(name: str, value: str, choices: Collection[str]) -> str:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, but is {value!r}")
     return value

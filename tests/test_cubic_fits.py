@@ -192,3 +192,19 @@ def test_any_column_of_numbers_will_do(fit):
 def test_bad_data(fit, data, cause):
     with pytest.raises(ValueError, match=cause):
         fit(data)
+
+
+@pytest.mark.parametrize("fit", FITS)
+@pytest.mark.parametrize("precision", [np.float64, np.float32])
+def test_differences_of_rounded_values_are_rounded_values(fit, precision):
+    before = np.random.default_rng(1).uniform(500, 1000, 1000).round(1)
+    after = (before + PEAKED.sample(1000, rng=1)).round(1)
+    noisy = after.astype(precision) - before.astype(precision)
+    assert fit(noisy).parameters == pytest.approx(fit(noisy.round(1)).parameters, rel=0.01)
+
+
+@pytest.mark.parametrize("offset", [4e-7, 1e-3])
+def test_ties_next_to_zero_do_not_make_a_spike(offset):
+    fit = cubic.fit_centered(PEAKED.sample(1000, rng=1).round(1) + offset)
+    assert "tied next to zero" in fit.reason
+    assert fit.parameters["C"] == pytest.approx(0.5, abs=0.1)

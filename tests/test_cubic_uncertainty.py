@@ -76,3 +76,22 @@ def test_bad_options():
         cubic.goodness_of_fit(fit, resamples=5)
     with pytest.raises(ValueError, match="'spacings'"):
         cubic.fit_general([1, 2, 4, 9], "mps")
+
+
+def test_intervals_allow_for_coarse_rounding():
+    samples = PEAKED.sample((80, 20_000), rng=1).round(1)
+    ends = [cubic.confidence_intervals(cubic.fit_centered(x)).parameters["C"] for x in samples]
+    assert sum(low <= 0.5 <= high for low, high in ends) >= stats.binom.ppf(1e-3, 80, 0.95)
+
+
+def test_one_value_with_extra_digits_does_not_get_the_model_rejected():
+    samples, rng = PEAKED.sample((60, 1000), rng=1), np.random.default_rng(2)
+    samples[:, 1:] = samples[:, 1:].round(1)
+    tests = [cubic.goodness_of_fit(cubic.fit_centered(x), resamples=19, rng=rng) for x in samples]
+    assert plausible(sum(test.pvalue <= 0.05 for test in tests), 60, 0.05)
+
+
+def test_the_wrong_object_names_the_call_to_make_first():
+    for function in (cubic.confidence_intervals, cubic.goodness_of_fit, cubic.profile_interval):
+        with pytest.raises(ValueError, match=r"result of cubic\.fit_centered"):
+            function([1, 2, 4, 9])

@@ -32,6 +32,15 @@ def test_notebooks_are_small_and_hold_no_warnings_widgets_or_embedded_gifs(path)
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
+def test_each_figure_appears_under_the_cell_that_draws_it(path):
+    for cell in nbformat.read(path, 4).cells:
+        if cell.cell_type == "code" and re.search(
+            r"^\S.*(plt\.|plots\.(cubic|tri))", cell.source, re.M
+        ):
+            assert sum("image/png" in out.get("data", ()) for out in cell.outputs) == 1, cell.source
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
 def test_each_decimal_in_the_prose_is_in_a_cell_or_its_output(path):
     text = path.with_suffix(".md").read_text()
     printed = " ".join(out.get("text") or out["data"]["text/plain"] for out in outputs_of(path))

@@ -73,7 +73,7 @@ def test_perfect_fits_and_impossible_outcomes():
 
 def test_labelled_nulls_are_paired_by_label():
     counts, null = pd.Series({"a": 27, "b": 1, "c": 2}), {"c": 0.05, "a": 0.9, "b": 0.05}
-    for labelled in (null, pd.Series(null), pd.DataFrame([null])):
+    for labelled in (null, pd.Series(null), pd.DataFrame([null]), [pd.Series(null)], [null]):
         assert trinomial.exact_test(counts, labelled).pvalue == pytest.approx(0.9336003)
         assert trinomial.confidence_region(counts).contains(labelled)
     for mismatched in (pd.Series([0.9, 0.05, 0.05]), {"a": 0.9, "b": 0.05, "x": 0.05}):

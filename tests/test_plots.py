@@ -6,7 +6,7 @@ from oracles import real_sample
 from scipy import stats
 from scipy.spatial import cKDTree
 
-from helpers import cubic, plots
+from helpers import cubic, plots, trinomial
 from helpers.plots._style import LIKELIHOOD
 
 PEAKED = cubic.CubicUniform.centered(4, 0.4, 0.5)
@@ -98,3 +98,10 @@ def test_the_profile_peaks_at_one_and_is_shaded_down_to_the_cut():
     ax = plots.cubic_profile(cubic.fit_centered(PEAKED.sample(200, rng=1)), PEAKED)
     heights = ax.patches[0].get_xy()[1:-2, 1]
     assert (heights[0], heights.max(), heights[-1]) == pytest.approx((0.1465, 1, 0.1465), abs=1e-4)
+
+
+def test_an_overlay_follows_the_categories_on_the_axes():
+    ax = plots.trinomial_likelihood((480, 470, 50))
+    plots.trinomial_region(trinomial.confidence_region((480, 470, 50), method="wald"), ax=ax)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("q", "r")
+    assert np.nanmean(ax.lines[-1].get_xydata(), axis=0) == pytest.approx([0.47, 0.05], abs=1e-3)

@@ -11,7 +11,7 @@ from PIL import Image
 from .._checks import Seed
 from ..cubic import CubicUniform
 from ..trinomial import sample
-from ._scenes import CenteredScene, TrinomialScene
+from ._scenes import EXAMPLE_CUBIC, EXAMPLE_PROBABILITIES, CenteredScene, TrinomialScene
 from ._stage import Pixels
 
 # `make render` sets this: a live widget would put a random id in the notebook.
@@ -102,7 +102,8 @@ def trinomial_explorer(rng: Seed = None) -> Explorer:
         truth = np.array([p, q, max(1 - p - q, 0)])
         return scene.draw(sample(n, truth, rng=seed).astype(float), truth, level)
 
-    return _TrinomialExplorer(draw, 10**6, {"p": (0.3, 0, 1), "q": (0.3, 0, 1)}, rng)
+    p, q, _ = EXAMPLE_PROBABILITIES
+    return _TrinomialExplorer(draw, 10**6, {"p": (p, 0, 1), "q": (q, 0, 1)}, rng)
 
 
 def cubic_explorer(rng: Seed = None) -> Explorer:
@@ -113,4 +114,5 @@ def cubic_explorer(rng: Seed = None) -> Explorer:
         truth = CubicUniform.centered(A, B, C)
         return scene.draw(truth.sample(n, seed), truth, level)
 
-    return Explorer(draw, 3000, {"A": (4, 0, 10), "B": (0.4, 0, 1), "C": (0.5, 0.02, 2)}, rng)
+    A, B, C = EXAMPLE_CUBIC.A, EXAMPLE_CUBIC.B, EXAMPLE_CUBIC.C
+    return Explorer(draw, 3000, {"A": (A, 0, 10), "B": (B, 0, 1), "C": (C, 0.02, 2)}, rng)

@@ -5,25 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from .._checks import Seed, finite_number, whole_number
+from .._checks import Seed, check_result, finite_number, whole_number
 from .._progress import progress
 from ..cubic import CubicUniform
 from ..trinomial import sample
 from ..trinomial._inputs import MAX_N, Triple, read_probabilities
 from ._gif import Gif, StrPath, write_gif
-from ._scenes import CenteredScene, GeneralScene, TrinomialScene
+from ._scenes import (
+    EXAMPLE_CUBIC,
+    EXAMPLE_PROBABILITIES,
+    CenteredScene,
+    GeneralScene,
+    TrinomialScene,
+)
 from ._stage import Pixels
 
 MAX_FRAMES = 10_000
 MAX_CUBIC_N = 100_000
-PEAKED = CubicUniform.centered(4, 0.4, 0.5)
 
 
 def trinomial_gif(
     n: int,
     path: StrPath,
     *,
-    probabilities: Triple = (0.3, 0.3, 0.4),
+    probabilities: Triple = EXAMPLE_PROBABILITIES,
     frames: int = 100,
     fps: float = 2,
     rng: Seed = None,
@@ -39,7 +44,7 @@ def trinomial_growth_gif(
     n: int,
     path: StrPath,
     *,
-    probabilities: Triple = (0.3, 0.3, 0.4),
+    probabilities: Triple = EXAMPLE_PROBABILITIES,
     frames: int = 100,
     fps: float = 5,
     rng: Seed = None,
@@ -57,13 +62,14 @@ def cubic_gif(
     n: int,
     path: StrPath,
     *,
-    distribution: CubicUniform = PEAKED,
+    distribution: CubicUniform = EXAMPLE_CUBIC,
     frames: int = 100,
     fps: float = 2,
     rng: Seed = None,
 ) -> Gif:
     """One fresh sample of `n` values a frame: the centered fit, and the profile likelihood of D."""
     frames, n = _frame_count(frames, fps), whole_number("n", n, 3, MAX_CUBIC_N)
+    check_result(distribution, CubicUniform, "CubicUniform.centered")
     low, high = distribution.support()
     # A sharper peak puts values within rounding of zero, where no maximum exists.
     if not (low <= 0 <= high and distribution.C > 1e-4 * distribution.A):
@@ -82,13 +88,14 @@ def cubic_growth_gif(
     n: int,
     path: StrPath,
     *,
-    distribution: CubicUniform = PEAKED,
+    distribution: CubicUniform = EXAMPLE_CUBIC,
     frames: int = 100,
     fps: float = 5,
     rng: Seed = None,
 ) -> Gif:
     """The general cubic, fitted to one sample that grows from 10 values to `n`."""
     frames = _frame_count(frames, fps)
+    check_result(distribution, CubicUniform, "CubicUniform")
     sizes = _growing_sizes(n, MAX_CUBIC_N, frames)
     data, scene = distribution.sample(sizes[-1], rng), GeneralScene()
     pictures = (scene.draw(data[:size], distribution) for size in sizes)

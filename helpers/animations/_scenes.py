@@ -22,6 +22,9 @@ from ..trinomial._likelihood import g_statistic, log_peak
 from ..trinomial._regions import chi_square_cut, likelihood_ratio_outline
 from ._stage import Pixels, Stage, house_style
 
+EXAMPLE_PROBABILITIES = (0.3, 0.3, 0.4)
+EXAMPLE_CUBIC = CubicUniform.centered(4, 0.4, 0.5)
+
 
 class Tally:
     """Whether each region caught the truth, with a running count if samples are independent."""
@@ -97,8 +100,8 @@ class _CubicScene:
     def _values(self, distribution: CubicUniform) -> str:
         return ",  ".join(f"{k} = {_number(getattr(distribution, k) + 0.0)}" for k in self._names)
 
-    def _is_new(self, truth: CubicUniform) -> bool:
-        """Fit the axes to the truth, which only a slider ever changes."""
+    def _reframe(self, truth: CubicUniform) -> bool:
+        """Fit the axes to the truth if it has changed, as it does under a slider, and say so."""
         key = (truth.a, truth.b, truth.c, truth.d)
         if key == self._framed:
             return False
@@ -127,7 +130,7 @@ class CenteredScene(_CubicScene):
             self._count = self._stage.caption(487, 332)
 
     def draw(self, data: Floats, truth: CubicUniform, confidence_level: float = 0.95) -> Pixels:
-        if self._is_new(truth):
+        if self._reframe(truth):
             self._profile.frame(truth.support(), truth)
         fit = fit_centered(data)
         interval = profile_interval(fit, confidence_level)
@@ -151,7 +154,7 @@ class GeneralScene(_CubicScene):
             self._stage.caption(480, 296, "sorted data", DATA_POINT)
 
     def draw(self, data: Floats, truth: CubicUniform) -> Pixels:
-        if self._is_new(truth):
+        if self._reframe(truth):
             self._curve.frame(truth)
         fit = fit_general(data)
         self._show(fit)

@@ -22,21 +22,21 @@ class Curve(NamedTuple):
     anchor: Any
     root_a: Any
     z0: Any
-    c: Any
+    min_slope: Any  # C
 
     def z(self, x: Any) -> Floats:
         """Solve z^3 + C z = sqrt(A) (x - mu) by Cardano's formula, with no subtraction in it."""
         y = self.root_a * (x - self.anchor) + self._offset()
-        third = np.maximum(self.c / 3, 1e-100)
+        third = np.maximum(self.min_slope / 3, 1e-100)
         # exp and log together are faster than cbrt.
         square = np.exp(np.log(np.abs(y) / 2 + np.sqrt(y * y / 4 + third**3)) * (2 / 3))
         return y / (square + third + third * third / square)
 
     def chord(self, z1: Any, z2: Any) -> Floats:
-        return self.c + z1 * (z1 + z2) + z2 * z2
+        return self.min_slope + z1 * (z1 + z2) + z2 * z2
 
     def slope(self, z: Any) -> Floats:
-        return self.c + 3 * z * z
+        return self.min_slope + 3 * z * z
 
     def t(self, x: Any) -> Floats:
         return (x - self.anchor) / np.maximum(self.chord(self.z(x), self.z0), 1e-300)
@@ -65,7 +65,7 @@ class Curve(NamedTuple):
 
     def centered_parameters(self, start: Any, length: Any) -> tuple[Floats, ...]:
         """(A, B, C) for the same stretch of a curve that is anchored at its centre."""
-        return self.root_a**2 * length**3, np.abs(start) / length, self.c * length
+        return self.root_a**2 * length**3, np.abs(start) / length, self.min_slope * length
 
     def _offset(self) -> Floats:
-        return self.z0 * (self.z0 * self.z0 + self.c)
+        return self.z0 * (self.z0 * self.z0 + self.min_slope)

@@ -38,7 +38,7 @@ class CubicUniform:
             anchor=float(a_ + k * (b_ + k * (c_ + k * d_))),
             root_a=math.sqrt(d),
             z0=math.sqrt(d) * float(k - centre),
-            c=max(float(b_ + c_ * centre), 0.0),
+            min_slope=max(float(b_ + c_ * centre), 0.0),
         )
         self._set((a, b, c, d), float(k), curve)
 
@@ -66,7 +66,7 @@ class CubicUniform:
     c = property(lambda self: self._coefficients[2])
     d = A = property(lambda self: self._coefficients[3])
     B = property(lambda self: self._centre[0])
-    C = property(lambda self: self._curve.c)
+    C = property(lambda self: self._curve.min_slope)
     mu = property(lambda self: self._centre[1])
 
     @property

@@ -10,7 +10,6 @@ import numpy as np
 
 from .._checks import Floats
 from ._curve import Curve
-from ._score import Score
 
 _ROOT3 = 3**0.5
 
@@ -33,8 +32,8 @@ class Family(Protocol):
     def narrowness(self, points: Floats) -> Floats:
         """For a peak that can close on one value: the room around that value, in peak widths."""
 
-    def grid(self, score: Score, window: slice) -> Floats:
-        """A grid of points that tries peaks among the nodes in `window`."""
+    def grid(self, nodes: Floats) -> Floats:
+        """A grid of points to scan, with peaks among and around `nodes` if the peak can move."""
 
 
 class Centered:
@@ -69,9 +68,9 @@ class Centered:
         _, root_a, _, c = self.curves(points)
         return root_a * self._nearest / np.maximum(c, 1e-20) ** 1.5
 
-    def grid(self, score: Score, window: slice) -> Floats:
+    def grid(self, nodes: Floats) -> Floats:
         # Features of the score are about 2 wide in u; a small sample can afford a finer look.
-        step = 0.125 if score.nodes.size <= 100 else 0.35
+        step = 0.125 if nodes.size <= 100 else 0.35
         return np.arange(step / 2, self.end, step)[None]
 
 
@@ -107,7 +106,7 @@ class General:
         anchor = self._nodes[self._borders.searchsorted(curve.mu())]
         z = curve.z(anchor)
         size = curve.root_a / curve.slope(z) ** 2
-        return np.array([anchor, size * _ROOT3 * z, size * np.sqrt(curve.c)])
+        return np.array([anchor, size * _ROOT3 * z, size * np.sqrt(curve.min_slope)])
 
     def edges(self, point: Floats) -> Floats:
         return point[:, None] * [[1, 1], [0, 1], [0, 0]]
@@ -115,9 +114,8 @@ class General:
     def narrowness(self, points: Floats) -> Floats:
         return np.hypot(points[1], points[2]) * self._room[self._nodes.searchsorted(points[0])]
 
-    def grid(self, score: Score, window: slice) -> Floats:
+    def grid(self, nodes: Floats) -> Floats:
         """Peaks in the middle of each gap and beyond the ends, by widths from C = 0 upwards."""
-        nodes = score.nodes[window]
         gaps = nodes[1:] - nodes[:-1]
         centres = nodes[:-1] + gaps / 2
         if nodes[0] == self._nodes[0]:

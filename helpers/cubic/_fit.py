@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, one_of
+from .._checks import Floats, check_result, one_of
 from .._table import Table, Tabular, rounded
 from ._curve import Curve
 from ._distribution import CubicUniform
@@ -42,7 +42,7 @@ class CubicFit(Tabular):
 
     @property
     def rounding_step(self) -> float:
-        """The smallest gap in the data if any value repeats, and zero otherwise."""
+        """The step that the data seem to be rounded to, or zero if no value repeats."""
         return self._sample.rounding_step * self._sample.scale
 
     def _table(self) -> Table:
@@ -68,11 +68,15 @@ _BOUNDARIES = {
 }
 
 
+def check_fit(fit: CubicFit) -> None:
+    check_result(fit, CubicFit, "cubic.fit_centered or cubic.fit_general")
+
+
 def fit_centered(data: ArrayLike, method: str = "auto") -> CubicFit:
     """Fit X = A (K - B)^3 + C (K - B), whose density peaks at zero.
 
-    "auto" is maximum likelihood, unless exact zeros make the likelihood unbounded; then it
-    is maximum product of spacings.
+    "auto" is maximum likelihood, unless zeros or ties next to zero would make it a spike; then
+    it is maximum product of spacings.
     """
     return fit_sample(read_sample(data, centered=True), method)
 
@@ -89,7 +93,8 @@ def fit_general(data: ArrayLike, method: str = "auto") -> CubicFit:
 def fit_sample(sample: Sample, requested: str) -> CubicFit:
     one_of("method", requested, ("auto", *METHOD_NAMES))
     unbounded = why_unbounded(sample)
-    method = requested if requested != "auto" else "spacings" if unbounded else "mle"
+    obstacle = unbounded or _why_spiked(sample)
+    method = requested if requested != "auto" else "spacings" if obstacle else "mle"
     score = Score.likelihood(sample) if method == "mle" else Score.spacings(sample)
     family = family_of(score)
     summit = search(score, family)
@@ -102,7 +107,7 @@ def fit_sample(sample: Sample, requested: str) -> CubicFit:
     distribution = _covering_distribution(sample, curve, *score.best_stretch(curve))
     on_boundary = {
         "A = 0": curve.root_a == 0,
-        "C = 0": curve.c == 0 < curve.root_a,
+        "C = 0": curve.min_slope == 0 < curve.root_a,
         "B = 0": sample.centered and distribution.B == 0,
         "B = 1": sample.centered and distribution.B == 1,
     }
@@ -110,7 +115,7 @@ def fit_sample(sample: Sample, requested: str) -> CubicFit:
         distribution=distribution,
         log_likelihood=float(distribution.logpdf(sample.data).sum()),
         method=method,
-        reason=_reason(requested, method, unbounded),
+        reason=_reason(requested, method, unbounded if method == "mle" else obstacle),
         boundaries=tuple(name for name, holds in on_boundary.items() if holds),
         _sample=sample,
         _requested=requested,
@@ -127,12 +132,17 @@ def why_unbounded(sample: Sample) -> str:
     return ""
 
 
-def _reason(requested: str, method: str, unbounded: str) -> str:
-    if method == "mle" and unbounded:
-        return f"This is the highest finite local maximum: {unbounded}."
+def _why_spiked(sample: Sample) -> str:
+    ties = sample.ties_near_zero
+    return f"the likelihood would spike on {ties:,} values tied next to zero" if ties else ""
+
+
+def _reason(requested: str, method: str, obstacle: str) -> str:
+    if method == "mle" and obstacle:
+        return f"This is the highest finite local maximum: {obstacle}."
     if method == "mle":
         return "This is the global maximum of the likelihood."
-    return f"Spacings are used {'as asked' if requested == method else f'since {unbounded}'}."
+    return f"Spacings are used {'as asked' if requested == method else f'since {obstacle}'}."
 
 
 def _covering_distribution(sample: Sample, curve: Curve, start: float, stop: float) -> CubicUniform:

@@ -1,5 +1,7 @@
 """Does the model fit at all? A Kolmogorov-Smirnov test that allows for the fitting."""
 
+import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,7 +10,7 @@ import numpy as np
 from .._checks import Floats, Seed, confidence, whole_number
 from .._progress import progress
 from .._table import Table, Tabular
-from ._fit import CubicFit, fit_sample
+from ._fit import CubicFit, check_fit, fit_sample
 from ._sample import read_sample
 
 MAX_RESAMPLES = 100_000
@@ -51,18 +53,15 @@ class GoodnessOfFit(Tabular):
 def goodness_of_fit(fit: CubicFit, *, resamples: int = 499, rng: Seed = None) -> GoodnessOfFit:
     """Compare the fit's largest CDF gap with those of samples drawn from it and fitted alike.
 
-    If the data hold ties, the simulated samples are rounded to the data's smallest gap.
+    If the data hold ties, the simulated samples are rounded as the data are.
     """
+    check_fit(fit)
     resamples = whole_number("resamples", resamples, 19, MAX_RESAMPLES)
     generator, sample = np.random.default_rng(rng), fit._sample
-    step = fit.rounding_step
-    # The value nearest zero fixes the rounding grid, so that zeros stay exact.
-    on_grid = sample.data[np.abs(sample.data).argmin()]
+    rounded_alike = _rounding_of(fit)
     gaps = []
     for _ in progress(range(resamples), resamples, "Resampling"):
-        data = fit.distribution.sample(sample.data.size, generator)
-        if step:
-            data = on_grid + step * np.rint((data - on_grid) / step)
+        data = rounded_alike(fit.distribution.sample(sample.data.size, generator))
         # The observed data could be fitted, so compare them only with samples that can be.
         with suppress(ValueError):
             gaps.append(
@@ -76,6 +75,23 @@ def goodness_of_fit(fit: CubicFit, *, resamples: int = 499, rng: Seed = None) ->
     statistic, null = _largest_gap(fit), np.array(gaps)
     pvalue = (1 + np.count_nonzero(null >= statistic - 1e-12)) / (1 + null.size)
     return GoodnessOfFit(fit, statistic, float(pvalue), null)
+
+
+def _rounding_of(fit: CubicFit) -> Callable[[Floats], Floats]:
+    """Round a sample to the data's grid, but for as many values as the data have off it."""
+    step = fit.rounding_step
+    if not step:
+        return lambda data: data
+    values, _ = _plotting_positions(fit)
+    origin = values[fit._sample.repeats.argmax()]
+    if abs(math.remainder(origin, step)) < step / 20:
+        origin = 0.0  # so that zeros stay exact
+
+    def snap(data: Floats) -> Floats:
+        return origin + step * np.rint((data - origin) / step)
+
+    strays = np.count_nonzero(np.abs(snap(fit.data) - fit.data) > step / 10)
+    return lambda data: np.concatenate([data[:strays], snap(data[strays:])])
 
 
 def _plotting_positions(fit: CubicFit) -> tuple[Floats, Floats]:

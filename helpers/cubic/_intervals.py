@@ -11,12 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, chdtri, ndtr
+from scipy.special import betaincinv, ndtr
 
 from .._checks import Floats, confidence, finite_numbers
 from .._table import Interval, Table, Tabular, interval_cells, percent
 from ._curve import Curve
-from ._fit import CubicFit
+from ._fit import CubicFit, check_fit
+from ._profile import profile_cut
 from ._sample import Sample
 from ._score import Score
 from ._search import family_of, search, spread_nodes
@@ -40,12 +41,14 @@ class ConfidenceIntervals(Tabular):
         estimates, icdf = self.fit.parameters, self.fit.distribution.icdf
         rows = [[k, *interval_cells(estimates[k], ends)] for k, ends in self.parameters.items()]
         rows += [
-            [f"{percent(level)} quantile", *interval_cells(float(icdf(level)), ends)]
-            for level, ends in self.quantiles.items()
+            [f"{percent(share)} quantile", *interval_cells(float(icdf(share)), ends)]
+            for share, ends in self.quantiles.items()
         ]
         note = "Each interval holds on its own, and only if the model does."
         if self.fit.data.size < 100:
             note += " With fewer than 100 values their level can be off by a few points."
+        if _coarsely_rounded(self.fit._sample):
+            note += " They allow for the rounding, which can push an estimate to one end."
         return Table(
             f"Profile intervals for the {self.fit.family} cubic, n = {self.fit.data.size:,}",
             ["", "estimate", f"{percent(self.confidence_level)} interval"],
@@ -58,14 +61,15 @@ def confidence_intervals(
     fit: CubicFit, confidence_level: float = 0.95, *, quantiles: ArrayLike = (0.05, 0.5, 0.95)
 ) -> ConfidenceIntervals:
     """Intervals for the fit's parameters and the given quantiles (0 and 1 are the two ends)."""
-    level, levels = confidence(confidence_level), finite_numbers("quantiles", quantiles).ravel()
-    if ((levels < 0) | (levels > 1)).any():
-        raise ValueError(f"quantiles must lie between 0 and 1, such as 0.5, but got {levels}")
-    if levels.size > MAX_QUANTILES:
-        raise ValueError(f"{levels.size} quantiles is over the limit of {MAX_QUANTILES}")
-    lows, highs = _extremes(fit._sample, levels, chdtri(1, 1 - level))
-    estimates = np.array([*fit.parameters.values(), *fit.distribution.icdf(levels)])
-    # A likelihood estimate puts its ends on the data, just outside the region.
+    check_fit(fit)
+    level, shares = confidence(confidence_level), finite_numbers("quantiles", quantiles).ravel()
+    if ((shares < 0) | (shares > 1)).any():
+        raise ValueError(f"quantiles must lie between 0 and 1, such as 0.5, but got {shares}")
+    if shares.size > MAX_QUANTILES:
+        raise ValueError(f"{shares.size} quantiles is over the limit of {MAX_QUANTILES}")
+    lows, highs = _extremes(fit._sample, shares, profile_cut(level))
+    estimates = np.array([*fit.parameters.values(), *fit.distribution.icdf(shares)])
+    # An estimate can lie just outside: likelihood puts ends on the data, and rounding biases it.
     lows, highs = np.minimum(lows, estimates), np.maximum(highs, estimates)
     intervals = list(map(Interval, lows.tolist(), highs.tolist()))
     count = len(fit.parameters)
@@ -73,23 +77,23 @@ def confidence_intervals(
         fit,
         level,
         dict(zip(fit.parameters, intervals[:count], strict=True)),
-        dict(zip(levels.tolist(), intervals[count:], strict=True)),
+        dict(zip(shares.tolist(), intervals[count:], strict=True)),
     )
 
 
-def _extremes(sample: Sample, levels: Floats, cut: float) -> tuple[Floats, Floats]:
+def _extremes(sample: Sample, shares: Floats, cut: float) -> tuple[Floats, Floats]:
     """Push each quantity down and up, by trying ever smaller steps from its best shape so far."""
-    score = Score.spacings(sample)
+    score = Score.cells(sample) if _coarsely_rounded(sample) else Score.spacings(sample)
     score = score.thinned(spread_nodes(score, _POOLED_NODES, 0, score.nodes.size - 1))
     family = family_of(score)
     summit = search(score, family)
     assert summit is not None  # the spacing score is bounded
-    quantities = _Quantities(sample, levels, cut)
+    quantities = _Quantities(sample, shares, cut)
     inflation = _inflation(sample, Curve(*family.curves(summit.point)))
 
     # The grid finds parts of the region that are cut off from the summit.
     coarse = score.thinned(spread_nodes(score, 100, 0, score.nodes.size - 1))
-    grid = family.grid(coarse, slice(None)).reshape(summit.point.size, -1)
+    grid = family.grid(coarse.nodes).reshape(summit.point.size, -1)
     grid = grid[:, np.argsort(-coarse(family.curves(grid)))[:300]]
     points = np.column_stack([summit.point, family.edges(summit.point), grid])
     reach = min(2.0, 20 / np.sqrt(score.total))
@@ -108,6 +112,10 @@ def _extremes(sample: Sample, levels: Floats, cut: float) -> tuple[Floats, Float
     return -lows, highs
 
 
+def _coarsely_rounded(sample: Sample) -> bool:
+    return 6 <= sample.nodes.size <= sample.data.size / 2
+
+
 def _inflation(sample: Sample, curve: Curve) -> float:
     """A Bartlett factor, fitted by simulation: a free peak that holds few values chases noise."""
     if sample.centered or not sample.nodes[0] < curve.mu() < sample.nodes[-1]:
@@ -118,8 +126,8 @@ def _inflation(sample: Sample, curve: Curve) -> float:
 class _Quantities:
     """For each shape, how far each quantity can go down and up on the budget left for the ends."""
 
-    def __init__(self, sample: Sample, levels: Floats, cut: float) -> None:
-        self._sample, self._levels = sample, levels[:, None, None]
+    def __init__(self, sample: Sample, shares: Floats, cut: float) -> None:
+        self._sample, self._shares = sample, shares[:, None, None]
         # Rounded extremes are known only to lie beyond the inner edge of their rounding cell.
         self._ends = sample.nodes[[0, -1]] + np.array([1, -1]) * sample.rounding_step / 2
         self._normal_scores = np.linspace(-1, 1, 81) * np.sqrt(cut)
@@ -141,6 +149,6 @@ class _Quantities:
         else:
             parameters = [v * sample.scale for v in curve.coefficients(start, stop - start)]
             parameters[0] = parameters[0] + sample.origin
-        quantiles = sample.origin + sample.scale * curve.x(start + (stop - start) * self._levels)
+        quantiles = sample.origin + sample.scale * curve.x(start + (stop - start) * self._shares)
         values = np.array([*parameters, *quantiles])
         return np.concatenate([-values.min(axis=2), values.max(axis=2)])

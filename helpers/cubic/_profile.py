@@ -8,9 +8,14 @@ from .._checks import Floats, confidence, real_numbers
 from .._table import Interval
 from ._curve import D_FACTOR
 from ._families import Centered
-from ._fit import CubicFit, why_unbounded
+from ._fit import CubicFit, check_fit, why_unbounded
 from ._sample import Sample, read_sample
 from ._score import Score
+
+
+def profile_cut(confidence_level: float) -> float:
+    """The chi-square quantile with one degree of freedom."""
+    return float(chdtri(1, 1 - confidence(confidence_level)))
 
 
 def profile_log_likelihood(data: ArrayLike, D: ArrayLike) -> Floats:
@@ -26,15 +31,16 @@ def profile_interval(fit: CubicFit, confidence_level: float = 0.95) -> Interval:
     """The span of all D whose profile likelihood is within the chi-square(1) cut of the top."""
     from scipy.optimize import brentq
 
+    check_fit(fit)
     sample = fit._sample
     if problem := why_unbounded(sample) or ("" if fit.method == "mle" else "it used spacings"):
         raise ValueError(
             f"a profile interval needs a centered maximum likelihood fit, but {problem}; "
             "use confidence_intervals"
         )
-    cut = fit.log_likelihood - chdtri(1, 1 - confidence(confidence_level)) / 2
+    cut = fit.log_likelihood - profile_cut(confidence_level) / 2
     family = Centered(sample.nodes)
-    _, root_a, _, c = family.curves(family.grid(Score.likelihood(sample), slice(None)))
+    _, root_a, _, c = family.curves(family.grid(sample.nodes))
     tried = np.append(D_FACTOR * root_a / c**1.5 / sample.scale, [0, fit.distribution.D, np.inf])
     grid = np.unique(_bluntness(sample, tried))
     (inside,) = np.nonzero(_profile(sample, grid) >= cut)

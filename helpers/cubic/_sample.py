@@ -27,8 +27,25 @@ class Sample(NamedTuple):
 
     @property
     def rounding_step(self) -> float:
-        """On the unit scale: the smallest gap if any value repeats, else zero."""
-        return float(np.diff(self.nodes).min()) if self.nodes.size < self.data.size else 0.0
+        """On the unit scale: the smallest gap if any value repeats, else zero.
+
+        Where enough neighbours both repeat, only their gaps count, so that a stray value with
+        extra digits does not set the step.
+        """
+        if self.nodes.size == self.data.size:
+            return 0.0
+        gaps, repeated = np.diff(self.nodes), self.repeats > 1
+        between_ties = gaps[repeated[1:] & repeated[:-1]]
+        return float((between_ties if between_ties.size >= 5 else gaps).min())
+
+    @property
+    def ties_near_zero(self) -> int:
+        """How many values are tied much nearer to zero than to any other value."""
+        if self.nodes.size == self.data.size:
+            return 0
+        nearest, second = np.argpartition(np.abs(self.nodes), 1)[:2]
+        is_near = 4 * abs(self.nodes[nearest]) < abs(self.nodes[second] - self.nodes[nearest])
+        return int(self.repeats[nearest]) if is_near and self.repeats[nearest] > 1 else 0
 
 
 def read_sample(data: ArrayLike, centered: bool) -> Sample:
@@ -49,7 +66,7 @@ def read_sample(data: ArrayLike, centered: bool) -> Sample:
     if not MIN_WIDTH <= scale <= MAX_WIDTH:
         raise ValueError(f"the data span {scale:g}, outside the limits {MIN_WIDTH} to {MAX_WIDTH}")
     unit = (values - origin) / scale
-    noise = max(_NOISE, 4e-16 * max(high, -low) / scale)
+    noise = max(_NOISE, 4e-16 * max(high, -low) / scale, _noise_on_a_grid(unit))
     if centered:
         unit[np.abs(unit) <= noise] = 0.0
     starts = np.flatnonzero(np.concatenate([[True], unit[1:] - unit[:-1] > noise, [True]]))
@@ -58,6 +75,20 @@ def read_sample(data: ArrayLike, centered: bool) -> Sample:
     nodes = unit[starts[:-1]]
     nodes[-1] = unit[-1]
     return Sample(values, nodes, (starts[1:] - starts[:-1]).astype(float), origin, scale, centered)
+
+
+def _noise_on_a_grid(unit: Floats) -> float:
+    """Arithmetic on rounded values blurs their ties. If it has here, a bound on the blur."""
+    gaps = np.sort(unit[1:] - unit[:-1])
+    gaps = gaps[gaps.searchsorted(0, "right") :]
+    (jumps,) = np.nonzero(gaps[1:] > 40 * gaps[:-1])
+    for first in jumps[::-1] + 1:
+        steps = gaps[first:] / gaps[first]
+        short = steps[steps < 5.5]
+        on_grid = (np.abs(short / short.round() - 1) < 0.06).all()
+        if first >= 2 and np.count_nonzero(short < 1.5) >= 4 and on_grid:
+            return float(gaps[first]) / 20
+    return 0.0
 
 
 def _too_few(found: int, needed: int) -> ValueError:

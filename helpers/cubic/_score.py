@@ -40,6 +40,12 @@ class Score:
         weights = (repeats[1:] + repeats[:-1]) / 2
         return cls(sample.nodes, weights[1:-1], weights[[0, -1]], sample.centered)
 
+    @classmethod
+    def cells(cls, sample: Sample) -> Self:
+        """The likelihood of rounded data: each count falls between two midpoints."""
+        edges = (sample.nodes[1:] + sample.nodes[:-1]) / 2
+        return cls(edges, sample.repeats[1:-1], sample.repeats[[0, -1]], sample.centered)
+
     def thinned(self, kept: NDArray[np.intp]) -> "Score":
         """A cheaper stand-in that pools the gaps between the nodes `kept`, ends included."""
         if kept.size == self.nodes.size:

@@ -48,7 +48,7 @@ def search(score: Score, family: Family) -> Summit | None:
 
 def _scan_centered(score: Score, family: Family) -> Summit | None:
     unbounded = score.is_likelihood and not score.nodes.all()
-    grid = family.grid(score, slice(None))
+    grid = family.grid(score.nodes)
     starts = _peaks(score, family, grid, np.inf if unbounded else _margin(score))
     return _highest(*_climb(score, family, starts))
 
@@ -56,31 +56,35 @@ def _scan_centered(score: Score, family: Family) -> Summit | None:
 def _scan_general(score: Score, family: Family) -> Summit | None:
     """Scan on a few nodes, then zoom in while the peak is narrow enough to pick a single gap."""
     size = score.nodes.size
-    low, high, best = 0, size - 1, None
+    low, high, best, large = 0, size - 1, None, size > 2 * _ROUGH_NODES
     while True:
         kept = spread_nodes(score, _SCAN_NODES, low, high)
         coarse, every_gap = score.thinned(kept), high - low < _SCAN_NODES
-        grid = family.grid(coarse, slice(kept.searchsorted(low), kept.searchsorted(high) + 1))
+        grid = family.grid(score.nodes[kept[(low <= kept) & (kept <= high)]])
         if score.is_likelihood and every_gap:
             starts = _ridges(coarse, family, grid)
         else:
             floor = coarse(family.curves(best.point)) if best else -np.inf
             starts = _peaks(coarse, family, grid, _margin(score), floor)
-        if size > 2 * _ROUGH_NODES:
-            rough = score.thinned(spread_nodes(score, _ROUGH_NODES, low, high))
-            starts = _distinct_leaders(*_climb(rough, family, starts))
-        found = _highest(*_climb(score, family, starts))
+        # A large sample is climbed through a stand-in, and in full only once, at the end.
+        rough = score.thinned(spread_nodes(score, _ROUGH_NODES, low, high)) if large else score
+        points, heights = _climb(rough, family, starts)
+        if large:
+            points = _distinct_leaders(points, heights)
+            heights = score(family.curves(points))
+        found = _highest(points, heights)
         if found and (best is None or found.height > best.height):
             best = found
-        if every_gap:
-            return best
-        curves = family.curves(best.point[:, None] if best else starts)
-        focus = Curve(*curves[:, coarse(curves).argmax()])
-        if best and focus.in_peak(score.nodes).sum() > _BROAD_PEAK:
-            return best
+        if every_gap or (best and _is_broad(score, family, best.point)):
+            return _highest(*_climb(score, family, best.point[:, None])) if best and large else best
+        focus = best.point if best else starts[:, coarse(family.curves(starts)).argmax()]
         width = max((high - low) // 5, _SCAN_NODES - 1)
-        low = int(np.clip(score.nodes.searchsorted(focus.anchor) - width // 2, 0, size - 1 - width))
+        low = int(np.clip(score.nodes.searchsorted(focus[0]) - width // 2, 0, size - 1 - width))
         high = low + width
+
+
+def _is_broad(score: Score, family: Family, point: Floats) -> bool:
+    return bool(Curve(*family.curves(point)).in_peak(score.nodes).sum() > _BROAD_PEAK)
 
 
 def spread_nodes(score: Score, count: int, low: int, high: int) -> NDArray[np.intp]:

@@ -8,11 +8,12 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
-from scipy.special import chdtri
+from numpy.typing import NDArray
 
 from .._checks import Floats
 from .._table import Interval
 from ..cubic import CubicFit, CubicUniform, profile_log_likelihood
+from ..cubic._profile import profile_cut
 from ._style import (
     DATA,
     DATA_POINT,
@@ -29,9 +30,9 @@ _K = np.linspace(0, 1, 161)
 _MOST_MARKS = 1000
 
 
-def thinned(size: int) -> slice:
-    """More marks than this only blacken the picture."""
-    return slice(None, None, -(-size // _MOST_MARKS))
+def marked(size: int) -> NDArray[np.intp]:
+    """Which sorted values get a mark, both ends included. More would only blacken the picture."""
+    return np.linspace(0, size - 1, min(size, _MOST_MARKS)).round().astype(np.intp)
 
 
 def _density_curve(distribution: CubicUniform) -> tuple[Floats, Floats]:
@@ -98,7 +99,7 @@ class Density:
     def show(self, fit: CubicFit) -> None:
         edges, heights = _histogram(fit, self._span)
         self._bars.set_xy(np.column_stack([edges.repeat(2), np.pad(heights.repeat(2), 1)]))
-        marks = fit.data[thinned(fit.data.size)]
+        marks = fit.data[marked(fit.data.size)]
         self._rug.set_data(marks, np.full(marks.size, 0.018))
         x, height = _density_curve(fit.distribution)
         self._fitted.set_data(x, height)
@@ -153,7 +154,7 @@ class Profile:
         inside = (low <= positions) & (positions <= high)
         top = np.column_stack([positions[inside], heights[inside]])
         self._interval.set_xy(np.concatenate([[[low, 0]], top, [[high, 0]]]))
-        self._cut.set_data([0, 1], np.full(2, np.exp(-chdtri(1, 1 - confidence_level) / 2)))
+        self._cut.set_data([0, 1], np.full(2, np.exp(-profile_cut(confidence_level) / 2)))
         self._estimate.set_data([best, best], [0, 1])
 
 
@@ -174,5 +175,5 @@ class CubicCurve:
 
     def show(self, fit: CubicFit) -> None:
         n = fit.data.size
-        self._points.set_data((np.arange(1, n + 1) / (n + 1))[thinned(n)], fit.data[thinned(n)])
+        self._points.set_data((np.arange(1, n + 1) / (n + 1))[marked(n)], fit.data[marked(n)])
         self._fitted.set_data(_K, fit.distribution.icdf(_K))

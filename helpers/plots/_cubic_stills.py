@@ -1,11 +1,12 @@
 """One call for a picture of a cubic fit."""
 
-import numpy as np
 from matplotlib.axes import Axes
 
+from .._checks import check_result
 from .._table import percent
 from ..cubic import CubicFit, CubicUniform, GoodnessOfFit, profile_interval
-from ._cubic_panels import Density, Profile, thinned
+from ..cubic._fit import check_fit
+from ._cubic_panels import Density, Profile, marked
 from ._style import DATA_POINT, ESTIMATE_LINE, REGION_FILL, axes_or_new, new_axes
 
 
@@ -13,6 +14,7 @@ def cubic_density(
     fit: CubicFit, truth: CubicUniform | None = None, *, legend: bool = True, ax: Axes | None = None
 ) -> Axes:
     """The data as a histogram and a rug, under the fitted density."""
+    check_fit(fit)
     ax = axes_or_new(ax, 5, 3.6)
     panel = Density(ax)
     panel.frame(truth, fit)
@@ -46,10 +48,10 @@ def cubic_qq(
     test: GoodnessOfFit, *, confidence_level: float = 0.95, ax: Axes | None = None
 ) -> Axes:
     """The data against the fitted quantiles. The test rejects when any point leaves the band."""
+    check_result(test, GoodnessOfFit, "cubic.goodness_of_fit")
     values, expected, low, high = test.band(confidence_level)
     ax = axes_or_new(ax, 4.2, 4)
-    shown = np.zeros(values.size, bool)
-    shown[thinned(values.size)] = shown[-1] = True
+    shown = marked(values.size)
     label = f"{percent(confidence_level)} band"
     ax.fill_between(expected[shown], low[shown], high[shown], **REGION_FILL, label=label)
     ax.plot(expected[[0, -1]], expected[[0, -1]], **ESTIMATE_LINE, label="fit")
@@ -63,6 +65,7 @@ def cubic_diagnostics(
     test: GoodnessOfFit, *, label: str = "x", axes: tuple[Axes, Axes] | None = None
 ) -> tuple[Axes, Axes]:
     """The density and the Q-Q plot side by side. `label` names what was measured."""
+    check_result(test, GoodnessOfFit, "cubic.goodness_of_fit")
     left, right = new_axes(8.5, 3.8, columns=2) if axes is None else axes
     cubic_density(test.fit, ax=left).set_xlabel(label, parse_math=False)
     left.set_title(f"{test.fit.family.title()} cubic, n = {test.fit.data.size:,}")

@@ -38,7 +38,6 @@ STYLE: dict[Any, Any] = {
     "axes.titlesize": 11,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
     "axes.prop_cycle": mpl.rcsetup.cycler(color=[INK, DATA, "#aa4499", "#997700"]),
     "grid.color": PALE,
     "xtick.color": DATA,
@@ -62,11 +61,10 @@ def new_axes(width: float, height: float, columns: int = 1, **subplot: Any) -> A
     # Imported late: the animations need no pyplot, and so no window system.
     import matplotlib.pyplot as plt
 
+    # A notebook's first figure switches on inline display, which the style context would undo.
+    figure = plt.figure(figsize=(width, height), layout="constrained")
     with matplotlib.style.context(STYLE):
-        _, axes = plt.subplots(
-            1, columns, figsize=(width, height), layout="constrained", subplot_kw=subplot
-        )
-    return axes
+        return figure.subplots(1, columns, subplot_kw=subplot)
 
 
 def axes_or_new(ax: Axes | None, width: float, height: float, **subplot: Any) -> Axes:

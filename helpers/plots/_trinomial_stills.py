@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.patches import Polygon
 
-from .._checks import Floats
-from .._table import percent
+from .._checks import Floats, check_result
 from ..trinomial import ConfidenceRegion, confidence_region
 from ..trinomial._inputs import (
+    Keys,
     Triple,
     keys_of,
     read_counts,
@@ -23,6 +24,8 @@ from ._trinomial_panels import TRIANGLE, HeatMap, Surface, joined, level_sets, t
 
 # A peak narrower than this share of the triangle is magnified.
 _TINY = 0.15
+# Which categories each axes shows, so that an overlay can follow.
+_CATEGORY_ORDER: WeakKeyDictionary[Axes, list[int]] = WeakKeyDictionary()
 
 
 def trinomial_likelihood(
@@ -44,7 +47,6 @@ def trinomial_likelihood(
     point = None if null is None else read_probabilities(null, keys)
     region = confidence_region(whole, confidence_level, method)
     title = f"n = {whole.sum():,.0f}, counts {region.counts}"
-    axis_names = [f"probability of {name}" for name in names] if names else list("pqr")
 
     rings = level_sets(whole)
     zoom = zoom and bool(np.ptp([*rings[2].T, rings[2].sum(axis=1)], axis=1).min() < _TINY)
@@ -62,14 +64,20 @@ def trinomial_likelihood(
     in_view = point is not None and _in_view(ax, point)
     panel.show(whole, rings, outline, point if in_view else None)
     ax.set_title(title)
-    ax.set_xlabel(axis_names[order[0]], parse_math=False)
-    ax.set_ylabel(axis_names[order[1]], parse_math=False)
+    _name_axes(ax, names, order)
     if legend:
-        entries = {"estimate": panel.estimate, _region_label(region): panel.region}
+        entries = {"estimate": panel.estimate, region.name: panel.region}
         if point is not None:
             entries[null_label if in_view else f"{null_label} (out of view)"] = panel.point
         _add_key(ax, entries, framed=zoom)
     return ax
+
+
+def _name_axes(ax: Axes, names: Keys, order: list[int]) -> None:
+    _CATEGORY_ORDER[ax] = order
+    labels = [f"probability of {name}" for name in names] if names else list("pqr")
+    ax.set_xlabel(labels[order[0]], parse_math=False)
+    ax.set_ylabel(labels[order[1]], parse_math=False)
 
 
 def _magnify(ax: Axes, peak: Floats, point: Floats | None) -> None:
@@ -81,6 +89,7 @@ def _magnify(ax: Axes, peak: Floats, point: Floats | None) -> None:
     low, high = np.maximum(low - 0.08 * size, 0), np.minimum(high + [0.15, 0.3] * size, 1)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="auto", box_aspect=1)
     ax.locator_params(nbins=4)
+    ax.ticklabel_format(useOffset=False)
 
 
 def _in_view(ax: Axes, point: Floats) -> bool:
@@ -95,18 +104,16 @@ def _add_key(ax: Axes, entries: dict[str, Any], framed: bool) -> None:
     ax.figure.colorbar(ScalarMappable(cmap=LIKELIHOOD), cax=scale, label="relative likelihood")
 
 
-def _region_label(region: ConfidenceRegion) -> str:
-    method = region.method.replace("wald", "Wald")
-    return f"{percent(region.confidence_level)} {method} region"
-
-
 def trinomial_region(region: ConfidenceRegion, *, ax: Axes | None = None, **line: Any) -> Axes:
     """The outline of a region on the bare triangle. Other keywords style the line."""
+    check_result(region, ConfidenceRegion, "trinomial.confidence_region")
     ax = axes_or_new(ax, 4.6, 4.6)
-    if not ax.has_data():
+    if ax not in _CATEGORY_ORDER:
         triangle_axes(ax)
+        _name_axes(ax, region._keys, [0, 1, 2])
         ax.add_patch(Polygon(TRIANGLE, fill=False, color=DATA, lw=0.8))
-    (curve,) = ax.plot(*joined(region.outline()), **REGION_LINE, label=_region_label(region))
+    outline = [curve[:, _CATEGORY_ORDER[ax]] for curve in region.outline()]
+    (curve,) = ax.plot(*joined(outline), **REGION_LINE, label=region.name)
     curve.set(**line)
     return ax
 
@@ -121,4 +128,5 @@ def trinomial_surface(
         raise ValueError("a surface needs axes made with projection='3d'")
     ax = axes_or_new(ax, 5, 4.4, projection="3d")
     Surface(ax).show(level_sets(whole), region.outline()[0], region.confidence_level)
+    _name_axes(ax, keys_of(counts), [0, 1, 2])
     return ax

@@ -22,6 +22,9 @@ def keys_of(values: Any) -> Keys:
 
 def _triples(name: str, values: Triple, keys: Keys) -> Floats:
     """An array of shape (..., 3), in the order of `keys` if both sides carry labels."""
+    if isinstance(values, list | tuple) and any(map(keys_of, values)):
+        keys = keys or next(filter(None, map(keys_of, values)))
+        return np.array([_triples(name, row, keys) for row in values])
     array = finite_numbers(name, list(values.values()) if isinstance(values, Mapping) else values)
     if array.shape[-1:] != (3,):
         raise ValueError(
@@ -70,8 +73,11 @@ def read_labelled_counts(counts: Triple, labels: Sequence[str] | None) -> tuple[
     names = () if isinstance(labels, str) else tuple(labels)
     if len(names) != 3 or len(set(names)) != 3:
         raise ValueError(f"labels must be three different names, but got {labels!r}")
-    selects = own is not None and not set(own).isdisjoint(names)
-    return read_counts(counts, names if selects else None), names
+    if own is not None and set(own) == set(names):
+        return read_counts(counts, names), names
+    if any(key in names and key != name for key, name in zip(own or (), names, strict=False)):
+        raise ValueError(f"labels {list(names)} neither reorder nor rename the counts' own, {own}")
+    return read_counts(counts), names
 
 
 def read_many_probabilities(probabilities: Triple, keys: Keys = None) -> Floats:

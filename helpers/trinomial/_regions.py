@@ -12,7 +12,7 @@ from ._inputs import Keys, Triple, keys_of, read_counts, read_many_probabilities
 from ._level_sets import points_at
 from ._likelihood import g_statistic
 
-METHODS = ("exact", "likelihood-ratio", "wald")
+METHODS = {"exact": "exact", "likelihood-ratio": "likelihood-ratio", "wald": "Wald"}
 
 _TURN = np.linspace(0, 2 * np.pi, 361)
 # How many rows of the exact test an outline may cost.
@@ -43,6 +43,10 @@ class ConfidenceRegion(Tabular):
     method: str
     _keys: Keys = field(default=None, compare=False)
 
+    @property
+    def name(self) -> str:
+        return f"{percent(self.confidence_level)} {METHODS[self.method]} region"
+
     def contains(self, probabilities: Triple) -> NDArray[np.bool_]:
         """Whether each point (..., 3) is in the region."""
         counts = np.array(self.counts, float)
@@ -64,9 +68,7 @@ class ConfidenceRegion(Tabular):
         return [likelihood_ratio_outline(counts, self.confidence_level)]
 
     def _table(self) -> Table:
-        title = (
-            f"{percent(self.confidence_level)} {self.method} region for the counts {self.counts}"
-        )
+        title = f"{self.name} for the counts {self.counts}"
         header = ["", "lowest", "highest"]
         if not (curves := self.outline()):
             return Table(title, header, [], ["It is empty: a Wald ellipse needs positive counts."])
