@@ -11,7 +11,6 @@ from threading import Event
 from typing import Any
 
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from traitlets.config import Config
 
@@ -80,9 +79,13 @@ def render(pair: Pair, notebook: NotebookNode) -> bool:
             pair.write(notebook)
             for path in box.written():
                 replace(path, (box.root / path).read_bytes())
-    except (PairError, CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        cause = "interrupted" if interrupted.is_set() else re.sub(r"\x1b\[[\d;]*m", "", str(error))
-        say(pair, f"FAILED; its notebook and images are as they were\n{cause}")
+    except Exception as error:  # a kernel killed while it starts can fail in any way
+        cause = (
+            "Interrupted."
+            if interrupted.is_set()
+            else re.sub(r"\x1b\[[\d;]*m", "", str(error) or repr(error))
+        )
+        say(pair, f"FAILED\n{cause}")
         return False
     say(pair, f"done in {time.monotonic() - started:.0f} s")
     return True

@@ -107,7 +107,7 @@ class Surface(Artist):
             axis.labelpad = -2
         ax.plot_trisurf(*TRIANGLE.T, np.zeros(3), color=_COLOURS[0], shade=False)
         ax.computed_zorder = False
-        ax.add_artist(self)
+        ax.add_artist(self).set_in_layout(False)
         self._ax, self._region_at = ax, -1
         self._slices = PolyCollection([], transform=ax.transData, joinstyle="round")
         self._slices.set_figure(ax.figure)

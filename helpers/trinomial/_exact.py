@@ -10,8 +10,8 @@ from .._table import Table, Tabular
 from ._inputs import Triple, keys_of, read_counts, read_many_probabilities
 from ._likelihood import divergence, factorial_excess, g_statistic
 
-# At most (n + 1)^2 outcomes each have probability under exp(-G/2): past this, zero in floats.
-_UNDERFLOW = 1600.0
+# At most (n + 1)^2 outcomes each have probability under exp(-G/2): past this, under 1e-300 in all.
+_UNDERFLOW = 1500.0
 _BLOCK = 2**16
 _ROWS_SHOWN = 10
 
@@ -115,8 +115,10 @@ def _tail_ends(m: Floats, share: Floats, needed: Floats) -> Floats:
     guess = mean - np.sqrt(2 * needed * mean * share[::-1]) + needed * (share[::-1] - share) / 3
     x = np.minimum(np.maximum(np.floor(guess), 0), top)
     while True:
-        pair = np.minimum(np.array([x, x + 1]), mean)
-        here, after = divergence(pair, mean) + divergence(m - pair, mean[::-1])
+        here, after = (
+            divergence(count, mean) + divergence(m - count, mean[::-1])
+            for count in (x, np.minimum(x + 1, mean))
+        )
         # G is convex, so a secant step lands in the tail and later ones stay in it. Moving
         # only when the two values say so keeps rounding from starting a cycle.
         too_high, too_low = here < needed, after >= needed
