@@ -208,3 +208,36 @@ def test_ties_next_to_zero_do_not_make_a_spike(offset):
     fit = cubic.fit_centered(PEAKED.sample(1000, rng=1).round(1) + offset)
     assert "tied next to zero" in fit.reason
     assert fit.parameters["C"] == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        [
+            -0.23067,
+            -0.086281,
+            -0.075978,
+            -0.044154,
+            -0.030157,
+            -0.004096,
+            0.0012286,
+            0.0032732,
+            0.0061169,
+            0.67029,
+        ],
+        [-0.10212, -0.016224, 0.13933, 2.9842, 2.9987, 3.0148, 3.0566, 3.0739],
+    ],
+)
+def test_a_summit_that_hugs_a_value_is_found(data):
+    fit = cubic.fit_general(data)
+    assert fit.boundaries == ("C = 0",)
+    assert spacing_score(fit.distribution, data) > oracles.best_spacing_score(data) - 1e-6
+
+
+def test_two_summits_at_one_place_are_told_apart():
+    data = np.repeat(
+        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15],
+        [2, 4, 4, 33, 3, 3, 2, 3, 3, 10, 26, 4, 1, 1, 1],
+    )
+    fit = cubic.fit_general(data)
+    assert spacing_score(fit.distribution, data) > oracles.best_spacing_score(data) - 1e-6

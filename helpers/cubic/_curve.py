@@ -28,9 +28,10 @@ class Curve(NamedTuple):
         """Solve z^3 + C z = sqrt(A) (x - mu) by Cardano's formula, with no subtraction in it."""
         y = self.root_a * (x - self.anchor) + self._offset()
         third = np.maximum(self.min_slope / 3, 1e-100)
+        ninth, half = third * third, np.abs(y) / 2
         # exp and log together are faster than cbrt.
-        square = np.exp(np.log(np.abs(y) / 2 + np.sqrt(y * y / 4 + third**3)) * (2 / 3))
-        return y / (square + third + third * third / square)
+        square = np.exp(np.log(half + np.sqrt(half * half + third * ninth)) * (2 / 3))
+        return y / (square + third + ninth / square)
 
     def chord(self, z1: Any, z2: Any) -> Floats:
         return self.min_slope + z1 * (z1 + z2) + z2 * z2

@@ -40,12 +40,14 @@ class Sample(NamedTuple):
 
     @property
     def ties_near_zero(self) -> int:
-        """How many values are tied much nearer to zero than to any other value."""
+        """How many values are tied at what, for their precision, could be zero."""
         if self.nodes.size == self.data.size:
             return 0
         nearest, second = np.argpartition(np.abs(self.nodes), 1)[:2]
-        is_near = 4 * abs(self.nodes[nearest]) < abs(self.nodes[second] - self.nodes[nearest])
-        return int(self.repeats[nearest]) if is_near and self.repeats[nearest] > 1 else 0
+        ties, value = int(self.repeats[nearest]), self.nodes[nearest]
+        # A few ties with a wide gap beside them are chance, unless they are all but zero.
+        room = abs(self.nodes[second] - value) if ties >= 5 else self.rounding_step / 10
+        return ties if ties > 1 and 4 * abs(value) < room else 0
 
 
 def read_sample(data: ArrayLike, centered: bool) -> Sample:

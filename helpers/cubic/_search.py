@@ -12,7 +12,7 @@ from ._score import Score
 
 _SCAN_NODES = 40
 _ROUGH_NODES = 1500
-# A peak that holds this many values is too broad to be drawn to a chance cluster.
+# A peak that holds this many values, or most of them, is too broad to be drawn to a chance cluster.
 _BROAD_PEAK = 120
 # Past this narrowness, a likelihood can only go on rising.
 _SPIKE = 20
@@ -84,7 +84,8 @@ def _scan_general(score: Score, family: Family) -> Summit | None:
 
 
 def _is_broad(score: Score, family: Family, point: Floats) -> bool:
-    return bool(Curve(*family.curves(point)).in_peak(score.nodes).sum() > _BROAD_PEAK)
+    held = Curve(*family.curves(point)).in_peak(score.nodes).sum()
+    return bool(held > min(_BROAD_PEAK, max(0.7 * score.nodes.size, _SCAN_NODES + 10)))
 
 
 def spread_nodes(score: Score, count: int, low: int, high: int) -> NDArray[np.intp]:
@@ -108,11 +109,17 @@ def _peaks(
     """The peaks of the grid that could lead to the highest summit."""
     heights = score(family.curves(grid))
     deficit = max(heights.max(), floor) - heights
-    hopeful = _tops(heights) & (deficit < margin)
-    if family.dimension == 2:
-        # A peak narrower than its gap has a hill of its own, whatever the next gap scores.
-        hopeful |= (family.narrowness(grid) > 0.1) & (deficit < margin / 3)
-        hopeful &= _tops(heights.T).T
+    best_place = _tops(heights)
+    if family.dimension == 1:
+        return grid[:, best_place & (deficit < margin)]
+    narrowness, best_width = family.narrowness(grid), _tops(heights.T).T
+    # A peak narrower than its gap has a hill of its own, whatever the next gap scores.
+    hopeful = best_width & (best_place | (narrowness > 0.1))
+    # Along C = 0 a summit can hug a value, where it is hidden from the middle of the gap.
+    hopeful[:, 0] |= narrowness[:, 0] > 0.02
+    # Two summits can share one grid peak, one a little sharper than the other.
+    hopeful |= best_place & (narrowness > 0.01) & (deficit < 1)
+    hopeful &= deficit < margin
     return grid[:, hopeful]
 
 
