@@ -1,5 +1,6 @@
 """What someone would write without `helpers`: plain matplotlib, SciPy and NumPy."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from scipy.stats._distn_infrastructure import _ShapeInfo
 from helpers._checks import Floats
 
 plt.switch_backend("agg")
+# plot_surface projects the masked half of the grid too.
+warnings.filterwarnings("ignore", category=RuntimeWarning, module="mpl_toolkits")
 P, Q = np.meshgrid(np.linspace(0, 1, 201), np.linspace(0, 1, 201))
 
 
@@ -26,9 +29,7 @@ def _likelihood_grid(counts: Floats) -> Floats:
 
 
 def _pixels(figure: Figure) -> Any:
-    # plot_surface projects the masked half of the grid too.
-    with np.errstate(over="ignore", invalid="ignore"):
-        figure.canvas.draw()
+    figure.canvas.draw()
     pixels = np.array(figure.canvas.buffer_rgba())[..., :3]  # type: ignore[attr-defined]
     plt.close(figure)
     return pixels

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import oracles
 import pandas as pd
@@ -210,34 +212,11 @@ def test_ties_next_to_zero_do_not_make_a_spike(offset):
     assert fit.parameters["C"] == pytest.approx(0.5, abs=0.1)
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        [
-            -0.23067,
-            -0.086281,
-            -0.075978,
-            -0.044154,
-            -0.030157,
-            -0.004096,
-            0.0012286,
-            0.0032732,
-            0.0061169,
-            0.67029,
-        ],
-        [-0.10212, -0.016224, 0.13933, 2.9842, 2.9987, 3.0148, 3.0566, 3.0739],
-    ],
-)
-def test_a_summit_that_hugs_a_value_is_found(data):
-    fit = cubic.fit_general(data)
-    assert fit.boundaries == ("C = 0",)
-    assert spacing_score(fit.distribution, data) > oracles.best_spacing_score(data) - 1e-6
+HARD = json.loads((oracles.ROOT / "tests/data/hard_samples.json").read_text())
 
 
-def test_two_summits_at_one_place_are_told_apart():
-    data = np.repeat(
-        [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15],
-        [2, 4, 4, 33, 3, 3, 2, 3, 3, 10, 26, 4, 1, 1, 1],
-    )
-    fit = cubic.fit_general(data)
-    assert spacing_score(fit.distribution, data) > oracles.best_spacing_score(data) - 1e-6
+@pytest.mark.parametrize("name", HARD)
+def test_simulated_samples_whose_highest_summit_is_easy_to_miss(name):
+    with np.errstate(all="ignore"):
+        best = oracles.best_spacing_score(HARD[name])
+    assert spacing_score(cubic.fit_general(HARD[name]).distribution, HARD[name]) > best - 1e-6

@@ -54,33 +54,49 @@ def _scan_centered(score: Score, family: Family) -> Summit | None:
 
 
 def _scan_general(score: Score, family: Family) -> Summit | None:
-    """Scan on a few nodes, then zoom in while the peak is narrow enough to pick a single gap."""
-    size = score.nodes.size
-    low, high, best, large = 0, size - 1, None, size > 2 * _ROUGH_NODES
-    while True:
-        kept = spread_nodes(score, _SCAN_NODES, low, high)
-        coarse, every_gap = score.thinned(kept), high - low < _SCAN_NODES
-        grid = family.grid(score.nodes[kept[(low <= kept) & (kept <= high)]])
-        if score.is_likelihood and every_gap:
-            starts = _ridges(coarse, family, grid)
-        else:
-            floor = coarse(family.curves(best.point)) if best else -np.inf
-            starts = _peaks(coarse, family, grid, _margin(score), floor)
-        # A large sample is climbed through a stand-in, and in full only once, at the end.
-        rough = score.thinned(spread_nodes(score, _ROUGH_NODES, low, high)) if large else score
-        points, heights = _climb(rough, family, starts)
-        if large:
-            points = _distinct_leaders(points, heights)
-            heights = score(family.curves(points))
-        found = _highest(points, heights)
-        if found and (best is None or found.height > best.height):
-            best = found
-        if every_gap or (best and _is_broad(score, family, best.point)):
-            return _highest(*_climb(score, family, best.point[:, None])) if best and large else best
-        focus = best.point if best else starts[:, coarse(family.curves(starts)).argmax()]
-        width = max((high - low) // 5, _SCAN_NODES - 1)
-        low = int(np.clip(score.nodes.searchsorted(focus[0]) - width // 2, 0, size - 1 - width))
-        high = low + width
+    """Scan on a few nodes, then zoom in on each rival peak that is narrow enough to pick a gap."""
+    width = last = score.nodes.size - 1
+    lows, points, heights = [0], np.empty((3, 0)), np.empty(0)
+    while lows:
+        for low in lows:
+            best = _highest(points, heights)
+            found, found_heights = _scan_window(score, family, low, low + width, best)
+            points, heights = np.hstack([points, found]), np.append(heights, found_heights)
+        if width < _SCAN_NODES:
+            break
+        width, lows = max(width // 5, _SCAN_NODES - 1), []
+        # If every climb ended in a spike, a finite maximum may still lie close to one.
+        stuck = not np.isfinite(heights).any()
+        for point in (points if stuck else points[:, _leaders(heights)]).T:
+            low = min(max(int(score.nodes.searchsorted(point[0])) - width // 2, 0), last - width)
+            is_new = all(abs(low - other) > width / 4 for other in lows)
+            if is_new and (stuck or not _is_broad(score, family, point)):
+                lows.append(low)
+    best = _highest(points, heights)
+    if best and last > 2 * _ROUGH_NODES:
+        return _highest(*_climb(score, family, best.point[:, None]))
+    return best
+
+
+def _scan_window(
+    score: Score, family: Family, low: int, high: int, best: Summit | None
+) -> tuple[Floats, Floats]:
+    """Summits reached from peaks placed between nodes `low` and `high`, with their heights."""
+    kept = spread_nodes(score, _SCAN_NODES, low, high)
+    coarse = score.thinned(kept)
+    grid = family.grid(score.nodes[kept[(low <= kept) & (kept <= high)]])
+    if score.is_likelihood and high - low < _SCAN_NODES:
+        starts = _ridges(coarse, family, grid)
+    else:
+        floor = coarse(family.curves(best.point)) if best else -np.inf
+        starts = _peaks(coarse, family, grid, _margin(score), floor)
+    if score.nodes.size - 1 <= 2 * _ROUGH_NODES:
+        return _climb(score, family, starts)
+    # A large sample is climbed through a stand-in, and in full only once, at the end.
+    rough = score.thinned(spread_nodes(score, _ROUGH_NODES, low, high))
+    points, heights = _climb(rough, family, starts)
+    points = points[:, _leaders(heights)]
+    return points, score(family.curves(points))
 
 
 def _is_broad(score: Score, family: Family, point: Floats) -> bool:
@@ -119,8 +135,10 @@ def _peaks(
     hopeful[:, 0] |= narrowness[:, 0] > 0.02
     # Two summits can share one grid peak, one a little sharper than the other.
     hopeful |= best_place & (narrowness > 0.01) & (deficit < 1)
-    hopeful &= deficit < margin
-    return grid[:, hopeful]
+    # Pooling nodes can flatter one cluster over another, so each hill's top gets more slack.
+    return grid[
+        :, (hopeful & (deficit < margin)) | (best_place & best_width & (deficit < margin + 6))
+    ]
 
 
 def _ridges(score: Score, family: Family, grid: Floats) -> Floats:
@@ -136,9 +154,10 @@ def _tops(heights: Floats) -> NDArray[np.bool_]:
     return tops
 
 
-def _distinct_leaders(points: Floats, heights: Floats) -> Floats:
-    _, first = np.unique(heights.round(5), return_index=True)
-    return points[:, first[heights[first] > heights.max(initial=-np.inf) - 4]]
+def _leaders(heights: Floats) -> NDArray[np.intp]:
+    """The distinct summits that a closer look could still make the highest, best first."""
+    _, first = np.unique(-heights.round(5), return_index=True)
+    return first[heights[first] > heights.max(initial=-np.inf) - 4]
 
 
 def _highest(points: Floats, heights: Floats) -> Summit | None:
