@@ -39,5 +39,5 @@ test-install: $(READY) ## Install the package in clean environments and use it
 bench: $(READY) ## Time everything beside its plain alternative (a few minutes)
 	@$(RUN) benchmarks.speed $(ONLY)
 
-calibration: $(READY) ## Measure the coverage of the cubic's intervals and test (half an hour)
+calibration: $(READY) ## Measure the coverage of the cubic's intervals and test (20 minutes)
 	@$(RUN) benchmarks.calibration $(ONLY)
