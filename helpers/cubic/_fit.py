@@ -1,6 +1,6 @@
 """Fit either family, by maximum likelihood or by maximum product of spacings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
@@ -148,6 +148,7 @@ def _reason(requested: str, method: str, obstacle: str) -> str:
 def _covering_distribution(sample: Sample, curve: Curve, start: float, stop: float) -> CubicUniform:
     """The fitted distribution, widened by the few roundings it may need to hold every value."""
     low, high, pad = sample.data[0], sample.data[-1], 0.0
+    build: Callable[..., CubicUniform] = CubicUniform.centered if sample.centered else CubicUniform
     while True:
         first, last = start - pad, stop + pad
         if sample.centered:
@@ -155,13 +156,7 @@ def _covering_distribution(sample: Sample, curve: Curve, start: float, stop: flo
             slack = 1e-14 * (stop - start)
             first = 0.0 if start > -slack and low >= 0 else first
             last = 0.0 if stop < slack and high <= 0 else last
-            A, B, C = curve.centered_parameters(first, last - first)
-            distribution = CubicUniform.centered(
-                *map(float, (A * sample.scale, B, C * sample.scale))
-            )
-        else:
-            a, b, c, d = (float(v * sample.scale) for v in curve.coefficients(first, last - first))
-            distribution = CubicUniform(a + sample.origin, b, c, d)
+        distribution = build(*map(float, sample.parameters(curve, first, last - first)))
         support = distribution.support()
         if support.low <= low and high <= support.high:
             return distribution

@@ -144,11 +144,7 @@ class _Quantities:
         start, stop = first - below * length, last + above * length
         if sample.centered:
             start, stop = np.minimum(start, 0), np.maximum(stop, 0)
-            A, B, C = curve.centered_parameters(start, stop - start)
-            parameters = [A * sample.scale, B, C * sample.scale]
-        else:
-            parameters = [v * sample.scale for v in curve.coefficients(start, stop - start)]
-            parameters[0] = parameters[0] + sample.origin
+        parameters = sample.parameters(curve, start, stop - start)
         quantiles = sample.origin + sample.scale * curve.x(start + (stop - start) * self._shares)
         values = np.array([*parameters, *quantiles])
         return np.concatenate([-values.min(axis=2), values.max(axis=2)])

@@ -1,11 +1,12 @@
 """A checked sample, reduced to its distinct values on a unit scale."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, finite_numbers
+from ._curve import Curve
 from ._distribution import MAX_WIDTH, MIN_WIDTH
 
 MAX_SAMPLE_SIZE = 10**7
@@ -48,6 +49,14 @@ class Sample(NamedTuple):
         # A few ties with a wide gap beside them are chance, unless they are all but zero.
         room = abs(self.nodes[second] - value) if ties >= 5 else self.rounding_step / 10
         return ties if ties > 1 and 4 * abs(value) < room else 0
+
+    def parameters(self, curve: Curve, start: Any, length: Any) -> list[Floats]:
+        """A, B, C or a, b, c, d in the data's units, for a stretch of a curve on the unit scale."""
+        if self.centered:
+            A, B, C = curve.centered_parameters(start, length)
+            return [A * self.scale, B, C * self.scale]
+        a, b, c, d = (value * self.scale for value in curve.coefficients(start, length))
+        return [a + self.origin, b, c, d]
 
 
 def read_sample(data: ArrayLike, centered: bool) -> Sample:

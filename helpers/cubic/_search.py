@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._checks import Floats
+from ._climb import SPIKE, climb
 from ._curve import Curve
 from ._families import Centered, Family, General
 from ._score import Score
@@ -14,14 +15,6 @@ _SCAN_NODES = 40
 _ROUGH_NODES = 1500
 # A peak that holds this many values, or most of them, is too broad to be drawn to a chance cluster.
 _BROAD_PEAK = 120
-# Past this narrowness, a likelihood can only go on rising.
-_SPIKE = 20
-_LONGEST_STEP = 0.6
-_DELTA = 1e-4
-_STENCILS = {
-    1: _DELTA * np.array([[0.0, 1, -1]]),
-    2: _DELTA * np.array([[0.0, 1, 0, -1, 0, 1], [0, 0, 1, 0, -1, 1]]),
-}
 
 
 class Summit(NamedTuple):
@@ -49,8 +42,10 @@ def search(score: Score, family: Family) -> Summit | None:
 def _scan_centered(score: Score, family: Family) -> Summit | None:
     unbounded = score.is_likelihood and not score.nodes.all()
     grid = family.grid(score.nodes)
-    starts = _peaks(score, family, grid, np.inf if unbounded else _margin(score))
-    return _highest(*_climb(score, family, starts))
+    heights = score(family.curves(grid))
+    margin = np.inf if unbounded else _margin(score)
+    starts = grid[:, _tops(heights) & (heights.max() - heights < margin)]
+    return _highest(*climb(score, family, starts))
 
 
 def _scan_general(score: Score, family: Family) -> Summit | None:
@@ -73,8 +68,8 @@ def _scan_general(score: Score, family: Family) -> Summit | None:
             if is_new and (stuck or not _is_broad(score, family, point)):
                 lows.append(low)
     best = _highest(points, heights)
-    if best and last > 2 * _ROUGH_NODES:
-        return _highest(*_climb(score, family, best.point[:, None]))
+    if best and _is_large(score):
+        return _highest(*climb(score, family, best.point[:, None]))
     return best
 
 
@@ -90,13 +85,17 @@ def _scan_window(
     else:
         floor = coarse(family.curves(best.point)) if best else -np.inf
         starts = _peaks(coarse, family, grid, _margin(score), floor)
-    if score.nodes.size - 1 <= 2 * _ROUGH_NODES:
-        return _climb(score, family, starts)
+    if not _is_large(score):
+        return climb(score, family, starts)
     # A large sample is climbed through a stand-in, and in full only once, at the end.
     rough = score.thinned(spread_nodes(score, _ROUGH_NODES, low, high))
-    points, heights = _climb(rough, family, starts)
+    points, heights = climb(rough, family, starts)
     points = points[:, _leaders(heights)]
     return points, score(family.curves(points))
+
+
+def _is_large(score: Score) -> bool:
+    return score.nodes.size - 1 > 2 * _ROUGH_NODES
 
 
 def _is_broad(score: Score, family: Family, point: Floats) -> bool:
@@ -120,14 +119,12 @@ def _margin(score: Score) -> float:
 
 
 def _peaks(
-    score: Score, family: Family, grid: Floats, margin: float, floor: Floats | float = -np.inf
+    score: Score, family: Family, grid: Floats, margin: float, floor: Floats | float
 ) -> Floats:
-    """The peaks of the grid that could lead to the highest summit."""
+    """The points of a grid of places by widths that could lead to the highest summit."""
     heights = score(family.curves(grid))
     deficit = max(heights.max(), floor) - heights
     best_place = _tops(heights)
-    if family.dimension == 1:
-        return grid[:, best_place & (deficit < margin)]
     narrowness, best_width = family.narrowness(grid), _tops(heights.T).T
     # A peak narrower than its gap has a hill of its own, whatever the next gap scores.
     hopeful = best_width & (best_place | (narrowness > 0.1))
@@ -143,7 +140,7 @@ def _peaks(
 
 def _ridges(score: Score, family: Family, grid: Floats) -> Floats:
     """The best places at each width: a finite maximum can be a mere ledge beside a spike."""
-    return grid[:, _tops(score(family.curves(grid))) & (family.narrowness(grid) < _SPIKE)]
+    return grid[:, _tops(score(family.curves(grid))) & (family.narrowness(grid) < SPIKE)]
 
 
 def _tops(heights: Floats) -> NDArray[np.bool_]:
@@ -164,49 +161,3 @@ def _highest(points: Floats, heights: Floats) -> Summit | None:
     if not np.isfinite(heights).any():
         return None
     return Summit(points[:, heights.argmax()], float(heights.max()))
-
-
-def _climb(score: Score, family: Family, starts: Floats) -> tuple[Floats, Floats]:
-    """Newton's method with a trust region, from all starts at once. Spikes get height -inf."""
-    size, count = family.dimension, starts.shape[1]
-    stencil = _STENCILS[size][:, None]
-    points, trials, active = starts.copy(), starts, np.arange(count)
-    around = np.full((count, stencil.shape[2]), -np.inf)
-    radius, heights = np.full(count, _LONGEST_STEP), np.full(count, -np.inf)
-    lengths = radius.copy()
-    for _ in range(200):
-        if not active.size:
-            break
-        values = score(family.curves(family.move(trials[..., None], stencil)))
-        rose = values[:, 0] > around[active, 0]
-        points[:, active[rose]], around[active[rose]] = trials[:, rose], values[rose]
-        radius = np.where(rose, np.minimum(2 * radius, _LONGEST_STEP), lengths / 4)
-        steps, gains = _newton_steps(around[active], radius, size)
-        trials = family.settle(family.move(points[:, active], steps))
-        going = gains > 1e-9
-        # The last step is too small to need checking, and doubles the correct digits.
-        done = active[~going]
-        points[:, done], heights[done] = trials[:, ~going], (around[active, 0] + gains)[~going]
-        if score.is_likelihood:
-            going &= family.narrowness(points[:, active]) < _SPIKE
-        active, trials, radius = active[going], trials[:, going], radius[going]
-        lengths = np.abs(steps[:, going]).max(axis=0)
-    return points, heights
-
-
-def _newton_steps(around: Floats, radius: Floats, size: int) -> tuple[Floats, Floats]:
-    """Uphill steps within `radius`, and the gain each promises, from scores on the stencil."""
-    rise = around[:, 1:] - around[:, :1]
-    ahead, behind = rise[:, :size], rise[:, size : 2 * size]
-    gradient = (ahead - behind) / (2 * _DELTA)
-    bend = (ahead + behind) / _DELTA**2
-    if size == 2:
-        # Turn to the axes along which the two coordinates do not interact.
-        cross = (rise[:, 4] - ahead[:, 0] - ahead[:, 1]) / _DELTA**2
-        hessian = np.array([[bend[:, 0], cross], [cross, bend[:, 1]]]).T
-        bend, axes = np.linalg.eigh(hessian)
-        gradient = np.einsum("kij,ki->kj", axes, gradient)
-    lengths = np.where(bend < 0, np.abs(gradient) / np.maximum(-bend, 1e-100), np.inf)
-    steps = np.copysign(np.minimum(lengths, radius[:, None]), gradient)
-    gains = (steps * (gradient + bend * steps / 2)).sum(axis=1)
-    return (np.einsum("kij,kj->ik", axes, steps) if size == 2 else steps.T), gains
