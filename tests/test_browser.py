@@ -131,7 +131,7 @@ def test_a_double_click_opens_a_typeset_notebook(notebooks, page, name, suffix):
     check_reads_well(page, notebooks / f"{name}{suffix}")
 
 
-@pytest.mark.parametrize("name", ["trinomial_likelihood", "cubic_uniform_mle"])
+@pytest.mark.parametrize("name", ["1_trinomial_likelihood", "4_cubic_uniform_mle"])
 def test_running_a_notebook_brings_sliders_that_redraw(page, name):
     notebook = open_notebook(page, f"{name}.ipynb")
     expect(page.locator("#jp-main-statusbar")).to_contain_text("Idle")
@@ -155,8 +155,8 @@ def test_running_a_notebook_brings_sliders_that_redraw(page, name):
 
 
 def test_a_line_saved_in_lab_can_be_reworded_in_an_editor(page, checkout):
-    md = Path(checkout, "notebooks/cubic_uniform_general.md")
-    notebook = open_notebook(page, "cubic_uniform_general.ipynb")
+    md = Path(checkout, "notebooks/5_cubic_uniform_general.md")
+    notebook = open_notebook(page, "5_cubic_uniform_general.ipynb")
     notebook.locator(".jp-CodeCell .cm-content").first.click()
     page.keyboard.press("Control+End")
     page.keyboard.insert_text("  # typed in Lab")

@@ -79,6 +79,6 @@ def test_examples_print_what_they_say(path, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("namespace", ["trinomial", "cubic", "plots", "animations"])
 def test_every_public_name_is_in_the_reference(namespace):
-    reference = (ROOT / "docs/helpers.md").read_text()
+    reference = " ".join(page.read_text() for page in PAGES)
     names = import_module(f"helpers.{namespace}").__all__
     assert not [name for name in names if f"`{name}" not in reference]
