@@ -10,8 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.patches import Polygon
 
 from .._checks import Floats, check_result
-from ..trinomial import ConfidenceRegion, confidence_region
-from ..trinomial._inputs import (
+from .._triples import (
     Keys,
     Triple,
     keys_of,
@@ -19,6 +18,7 @@ from ..trinomial._inputs import (
     read_labelled_counts,
     read_probabilities,
 )
+from ..trinomial import ConfidenceRegion, confidence_region
 from ._style import DATA, LIKELIHOOD, REGION_LINE, axes_or_new
 from ._trinomial_panels import TRIANGLE, HeatMap, Surface, joined, level_sets, triangle_axes
 

@@ -3,6 +3,7 @@
 from ._coverage import coverage
 from ._exact import ExactTest, exact_test
 from ._fit import TrinomialFit, fit
+from ._level_sets import level_sets
 from ._likelihood import log_likelihood, sample
 from ._regions import ConfidenceRegion, confidence_region
 
@@ -14,6 +15,7 @@ __all__ = [
     "coverage",
     "exact_test",
     "fit",
+    "level_sets",
     "log_likelihood",
     "sample",
 ]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .._checks import Floats, confidence, one_of, whole_number
+from .._triples import Triple, read_many_probabilities
 from ._exact import lowest_tie
-from ._inputs import Triple, read_many_probabilities
 from ._likelihood import divergence, log_peak
 from ._regions import METHODS, chi_square_cut, not_rejected, wald_statistic
 

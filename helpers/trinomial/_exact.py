@@ -7,7 +7,7 @@ from scipy.special import betainc
 
 from .._checks import Floats
 from .._table import Table, Tabular
-from ._inputs import Triple, keys_of, read_counts, read_many_probabilities
+from .._triples import Triple, keys_of, read_counts, read_many_probabilities
 from ._likelihood import divergence, factorial_excess, g_statistic
 
 # At most (n + 1)^2 outcomes each have probability under exp(-G/2): past this, under 1e-300 in all.

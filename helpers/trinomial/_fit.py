@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
 
+from .._beta import beta_quantile
 from .._checks import Floats, confidence
 from .._table import Interval, Table, Tabular, interval_cells, percent
-from ._inputs import Triple, read_labelled_counts
+from .._triples import Triple, read_labelled_counts
 from ._likelihood import log_peak
 
 
@@ -23,14 +23,11 @@ class TrinomialFit(Tabular):
     @property
     def intervals(self) -> tuple[Interval, ...]:
         """The Clopper-Pearson interval of each probability, taken on its own."""
-        n, tail = sum(self.counts), (1 - self.confidence_level) / 2
-        return tuple(
-            Interval(
-                float(betaincinv(k, n - k + 1, tail)) if k > 0 else 0.0,
-                float(betaincinv(k + 1, n - k, 1 - tail)) if k < n else 1.0,
-            )
-            for k in self.counts
-        )
+        k, tail = np.array(self.counts), (1 - self.confidence_level) / 2
+        others = k.sum() - k
+        low = np.where(k > 0, beta_quantile(k, others + 1, tail), 0)
+        high = np.where(others > 0, beta_quantile(k + 1, others, 1 - tail), 1)
+        return tuple(map(Interval, low.tolist(), high.tolist()))
 
     def _table(self) -> Table:
         columns = zip(self.labels, self.counts, self.probabilities, self.intervals, strict=True)

@@ -5,11 +5,29 @@ G = w1^2 + w2^2, where each w is the signed root of one binomial's G.
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .._checks import Floats
+from .._checks import Floats, finite_numbers, whole_number
+from .._triples import Triple, read_counts
 from ._likelihood import divergence
 
 _STEPS = np.linspace(-1, 1, 301)
+
+MAX_POINTS = 100_000
+
+
+def level_sets(counts: Triple, heights: ArrayLike, points: int = 120) -> Floats:
+    """The curve on which the likelihood is each of `heights` times its peak: (..., points, 3).
+
+    A curve runs anticlockwise in (p, q), along the triangle's edge where that comes first, and
+    stops one step short of its start.
+    """
+    relative = finite_numbers("heights", heights)
+    if not ((relative > 0) & (relative <= 1)).all():
+        raise ValueError(f"heights must be above 0 and at most 1, but got {heights}")
+    points = whole_number("points", points, 3, MAX_POINTS)
+    angles = np.arange(points) * (2 * np.pi / points)
+    return points_at(read_counts(counts), np.sqrt(-2 * np.log(relative))[..., None], angles)
 
 
 def points_at(counts: Floats, radius: Floats, angle: Floats) -> Floats:

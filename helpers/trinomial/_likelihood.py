@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaln, rel_entr, xlogy
 
 from .._checks import Floats, Seed, finite_numbers, whole_number
-from ._inputs import MAX_N, ROUNDING, Triple, read_many_counts, read_probabilities
+from .._triples import MAX_N, ROUNDING, Triple, read_many_counts, read_probabilities
 
 MAX_SAMPLES = 10**7
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from .._checks import Floats, confidence, one_of
 from .._table import Table, Tabular, percent, rounded
+from .._triples import Keys, Triple, keys_of, read_counts, read_many_probabilities
 from ._exact import upper_tail
-from ._inputs import Keys, Triple, keys_of, read_counts, read_many_probabilities
 from ._level_sets import points_at
 from ._likelihood import g_statistic
 
