@@ -1,28 +1,41 @@
 PYTHON ?= python3
 # Relative paths throughout, so that the checkout's own path may hold spaces.
 RUN := PATH="$$PWD/.venv/bin:$$PATH" .venv/bin/python -m
-READY := .venv/ready
 
-.PHONY: help render lab test test-browser test-install bench calibration
+# What each target adds to helpers and its dependencies. requirements.txt fixes the versions.
+NEEDS_helpers :=
+NEEDS_render := ipykernel jupytext nbclient
+NEEDS_lab := ipywidgets jupyterlab jupytext
+NEEDS_site := --requirement website/requirements.txt
+NEEDS_bench := $(NEEDS_render) imageio imageio-ffmpeg ipywidgets pandas
+NEEDS_install := pytest
+NEEDS_test := --requirement requirements.txt
+
+.PHONY: help render lab site test test-browser test-install bench calibration
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
 
-$(READY): requirements.txt pyproject.toml
+.venv/ready-%: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: name one with make PYTHON=python3.11")'
-	@echo "Setting up .venv, which takes a minute or two"
+	@echo "Installing what this needs in .venv"
 	@test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	@$(RUN) pip install --quiet --requirement requirements.txt --editable .
+	@$(RUN) pip install --quiet --no-compile --constraint requirements.txt --editable . $(NEEDS_$*)
 	@touch $@
 
-render: $(READY) ## Run the notebooks and regenerate images/ (one only: NOTEBOOK=name)
+.venv/ready-site: website/requirements.txt
+
+render: .venv/ready-render ## Run the notebooks and regenerate images/ (one only: NOTEBOOK=name)
 	@$(RUN) scripts.render $(NOTEBOOK)
 
-lab: $(READY) ## Open the notebooks in JupyterLab
+lab: .venv/ready-lab ## Open the notebooks in JupyterLab
 	@JUPYTER_CONFIG_PATH="$$PWD/.jupyter" $(RUN) jupyterlab \
 		--LabApp.default_url=/lab/tree/notebooks $(LAB_OPTIONS)
 
-test: $(READY) ## Run ruff, mypy, the pair check, pytest and nbval
+site: .venv/ready-site ## Build the web site
+	@$(RUN) website.build
+
+test: .venv/ready-test ## Run ruff, mypy, the pair check, pytest and nbval
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
@@ -30,14 +43,14 @@ test: $(READY) ## Run ruff, mypy, the pair check, pytest and nbval
 	$(RUN) pytest -q --numprocesses=auto
 	$(RUN) scripts.check_outputs
 
-test-browser: $(READY) ## Drive JupyterLab in Chromium (needs chromium on PATH)
+test-browser: .venv/ready-test ## Drive JupyterLab and the site in Chromium (needs chromium on PATH)
 	$(RUN) pytest -q -m browser
 
-test-install: $(READY) ## Install the package in clean environments and use it
-	$(RUN) pytest -q -m install
+test-install: .venv/ready-install ## Install the package in clean environments and use it
+	$(RUN) pytest -q -m install tests/test_install.py
 
-bench: $(READY) ## Time everything beside its plain alternative (a few minutes)
+bench: .venv/ready-bench ## Time everything beside its strongest rival (a few minutes)
 	@$(RUN) benchmarks.speed $(ONLY)
 
-calibration: $(READY) ## Measure the coverage of the cubic's intervals and test (20 minutes)
+calibration: .venv/ready-helpers ## Measure the coverage of the cubic's intervals and test (20 minutes)
 	@$(RUN) benchmarks.calibration $(ONLY)

@@ -20,7 +20,7 @@ NAMES = sorted(path.stem for path in (ROOT / "notebooks").glob("*.md"))
 SCREENSHOTS = ROOT / "build/screenshots"
 NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
 # Reuse the environment that runs this test.
-MAKE = ["make", "--assume-old=.venv/ready"]
+MAKE = ["make", "--assume-old=.venv/ready-lab", "--assume-old=.venv/ready-render"]
 expect.set_options(timeout=120_000)
 
 
