@@ -1,12 +1,15 @@
-"""The likelihood in motion: GIFs of repeated or growing samples, and sliders for JupyterLab."""
+"""The likelihood in motion: GIFs, videos and sliders, of our models or of a `Stage` of your own."""
 
-from ._explorers import Explorer, cubic_explorer, trinomial_explorer
+from ._explorer import Explorer
+from ._files import Gif
 from ._films import cubic_gif, cubic_growth_gif, trinomial_gif, trinomial_growth_gif
-from ._gif import Gif
+from ._sliders import cubic_explorer, trinomial_explorer
+from ._stage import Stage
 
 __all__ = [
     "Explorer",
     "Gif",
+    "Stage",
     "cubic_explorer",
     "cubic_gif",
     "cubic_growth_gif",

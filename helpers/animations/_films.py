@@ -1,16 +1,15 @@
-"""The GIFs: fresh samples of one size, or one sample that grows."""
+"""The films: fresh samples of one size, or one sample that grows. The suffix picks the format."""
 
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._checks import Seed, check_result, finite_number, whole_number
-from .._progress import progress
+from .._checks import Seed, check_result, whole_number
+from .._triples import MAX_N, Triple, keys_of, read_probabilities
 from ..cubic import CubicUniform
 from ..trinomial import sample
-from ..trinomial._inputs import MAX_N, Triple, read_probabilities
-from ._gif import Gif, StrPath, write_gif
+from ._files import Gif, StrPath
 from ._scenes import (
     EXAMPLE_CUBIC,
     EXAMPLE_PROBABILITIES,
@@ -18,10 +17,11 @@ from ._scenes import (
     GeneralScene,
     TrinomialScene,
 )
-from ._stage import Pixels
+from ._stage import MAX_FRAMES, WIDTH
 
-MAX_FRAMES = 10_000
 MAX_CUBIC_N = 100_000
+# Seconds to take in the full sample before a growth starts over.
+_HOLD = 2
 
 
 def trinomial_gif(
@@ -31,13 +31,16 @@ def trinomial_gif(
     probabilities: Triple = EXAMPLE_PROBABILITIES,
     frames: int = 100,
     fps: float = 2,
+    width: int = WIDTH,
+    frame: int | None = None,
     rng: Seed = None,
 ) -> Gif:
     """One fresh sample of `n` trials a frame, with a tally of the regions that caught the truth."""
-    frames, truth = _frame_count(frames, fps), read_probabilities(probabilities)
-    samples, scene = sample(n, truth, frames, rng), TrinomialScene(running_tally=True)
-    pictures = (scene.draw(counts, truth) for counts in samples.astype(float))
-    return _film(path, pictures, frames, fps)
+    frames, truth = _frame_count(frames), read_probabilities(probabilities)
+    samples = sample(n, truth, frames, rng).astype(float)
+    scene = TrinomialScene(keys_of(probabilities), running_tally=True)
+    show = partial(scene.show, truth=truth)
+    return scene.stage.save(path, show, samples, fps=fps, width=width, frame=frame)
 
 
 def trinomial_growth_gif(
@@ -47,15 +50,17 @@ def trinomial_growth_gif(
     probabilities: Triple = EXAMPLE_PROBABILITIES,
     frames: int = 100,
     fps: float = 5,
+    width: int = WIDTH,
+    frame: int | None = None,
     rng: Seed = None,
 ) -> Gif:
     """One sample that grows from 10 trials to `n`."""
-    frames, truth = _frame_count(frames, fps), read_probabilities(probabilities)
+    frames, truth = _frame_count(frames), read_probabilities(probabilities)
     additions = np.diff(_growing_sizes(n, MAX_N, frames), prepend=0)
-    samples = np.random.default_rng(rng).multinomial(additions, truth).cumsum(axis=0)
-    scene = TrinomialScene(running_tally=False)
-    pictures = (scene.draw(counts, truth) for counts in samples.astype(float))
-    return _film(path, pictures, frames, fps)
+    samples = np.random.default_rng(rng).multinomial(additions, truth).cumsum(axis=0, dtype=float)
+    scene = TrinomialScene(keys_of(probabilities), running_tally=False)
+    show = partial(scene.show, truth=truth)
+    return scene.stage.save(path, show, samples, fps=fps, width=width, frame=frame, hold=_HOLD)
 
 
 def cubic_gif(
@@ -65,10 +70,12 @@ def cubic_gif(
     distribution: CubicUniform = EXAMPLE_CUBIC,
     frames: int = 100,
     fps: float = 2,
+    width: int = WIDTH,
+    frame: int | None = None,
     rng: Seed = None,
 ) -> Gif:
     """One fresh sample of `n` values a frame: the centered fit, and the profile likelihood of D."""
-    frames, n = _frame_count(frames, fps), whole_number("n", n, 3, MAX_CUBIC_N)
+    frames, n = _frame_count(frames), whole_number("n", n, 3, MAX_CUBIC_N)
     check_result(distribution, CubicUniform, "CubicUniform.centered")
     low, high = distribution.support()
     # A sharper peak puts values within rounding of zero, where no maximum exists.
@@ -80,8 +87,11 @@ def cubic_gif(
             "cubic_growth_gif takes any cubic"
         )
     generator, scene = np.random.default_rng(rng), CenteredScene(running_tally=True)
-    pictures = (scene.draw(distribution.sample(n, generator), distribution) for _ in range(frames))
-    return _film(path, pictures, frames, fps)
+
+    def show(_: int) -> None:
+        scene.show(distribution.sample(n, generator), distribution)
+
+    return scene.stage.save(path, show, range(frames), fps=fps, width=width, frame=frame)
 
 
 def cubic_growth_gif(
@@ -91,21 +101,20 @@ def cubic_growth_gif(
     distribution: CubicUniform = EXAMPLE_CUBIC,
     frames: int = 100,
     fps: float = 5,
+    width: int = WIDTH,
+    frame: int | None = None,
     rng: Seed = None,
 ) -> Gif:
     """The general cubic, fitted to one sample that grows from 10 values to `n`."""
-    frames = _frame_count(frames, fps)
+    frames = _frame_count(frames)
     check_result(distribution, CubicUniform, "CubicUniform")
     sizes = _growing_sizes(n, MAX_CUBIC_N, frames)
     data, scene = distribution.sample(sizes[-1], rng), GeneralScene()
-    pictures = (scene.draw(data[:size], distribution) for size in sizes)
-    return _film(path, pictures, frames, fps)
+    show, samples = partial(scene.show, truth=distribution), (data[:size] for size in sizes)
+    return scene.stage.save(path, show, samples, fps=fps, width=width, frame=frame, hold=_HOLD)
 
 
-def _frame_count(frames: int, fps: float) -> int:
-    # Browsers slow down a GIF that asks for more than 50 frames a second.
-    if not 0.01 <= finite_number("fps", fps) <= 50:
-        raise ValueError(f"fps must lie between 0.01 and 50, but is {fps}")
+def _frame_count(frames: int) -> int:
     return whole_number("frames", frames, 1, MAX_FRAMES)
 
 
@@ -114,7 +123,3 @@ def _growing_sizes(n: int, most: int, frames: int) -> NDArray[np.int64]:
     n = whole_number("n", n, 10, most)
     sizes = np.rint(np.geomspace(n, 10, frames)[::-1])
     return np.clip(sizes, 10 + np.arange(frames), n).astype(np.int64)
-
-
-def _film(path: StrPath, pictures: Iterator[Pixels], frames: int, fps: float) -> Gif:
-    return write_gif(path, progress(pictures, frames, "Drawing"), fps)

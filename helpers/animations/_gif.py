@@ -1,113 +1,101 @@
-"""Write frames to a GIF as they come, with one palette, storing only the pixels that change."""
+"""Write frames to a GIF as they come, storing only the pixels that change.
 
-import base64
-import os
-import secrets
-from collections.abc import Iterable, Iterator
-from functools import cache
+The palette grows as colours turn up. An entry never changes, so nothing flickers.
+"""
+
+from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
-from matplotlib.colors import to_rgb
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
-from ..plots._style import DATA, ESTIMATE, INK, LIKELIHOOD, PALE, REGION, TRUTH
-from ._stage import Pixels
+Pixels = NDArray[np.uint8]
 
-StrPath = str | os.PathLike[str]
-# Index 0 means "as in the last frame" in the file, and "not yet looked up" in the colour table.
+# Index 0 means "as in the last frame" in the file, and "not yet looked up" in the palette.
 _UNCHANGED = 0
+_ENTRIES = 256
+# A colour gets an entry if its nearest one would put more squared error than this in a frame.
+# So areas are exact, while the many blends along smooth edges share a few, which compress better.
+_TOLERANCE = 12_000
+_PALETTE_OFFSET = 13
 
 
-class Gif(type(Path())):  # type: ignore[misc]  # Path itself takes subclasses only from 3.12
-    """The path of a finished GIF. As the last value of a notebook cell, it plays."""
+class _Palette:
+    def __init__(self) -> None:
+        # Unused entries are far from every colour.
+        self._entries, self._used = np.full((_ENTRIES, 3), -999, np.float32), 1
+        self._index_of = np.zeros(2**24, np.uint8)
 
-    def _repr_markdown_(self) -> str | None:
-        if self.suffix.lower() != ".gif":
-            return None
-        if self.is_absolute():
-            # Jupyter serves only paths relative to the notebook.
-            source = "data:image/gif;base64," + base64.b64encode(self.read_bytes()).decode()
-        else:
-            source = quote(self.as_posix())
-        return f"![An animation of the likelihood and its maximum]({source})"
+    def __bytes__(self) -> bytes:
+        return self._entries.clip(0).astype(np.uint8).tobytes()
 
+    def admit(self, pixels: NDArray[np.uint32]) -> bool:
+        """Find or add an entry for each colour, and say whether there was room."""
+        colours, counts = np.unique(pixels, return_counts=True)
+        rgb = colours.view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)
+        poor = counts * self._errors(rgb, self._index_of[colours]) > _TOLERANCE
+        if not poor.any():
+            return True
+        colours, counts, rgb = colours[poor], counts[poor], rgb[poor]
+        entries = self._entries[: self._used]
+        # The squared distance, less the part that is the same for every entry.
+        nearest = ((entries**2).sum(axis=1) - 2 * rgb @ entries.T).argmin(axis=1)
+        errors = self._errors(rgb, nearest)
+        while (harm := counts * errors).max() > _TOLERANCE and self._used < _ENTRIES:
+            self._entries[self._used] = rgb[harm.argmax()]
+            to_new = self._errors(rgb, self._used)
+            nearest[to_new < errors], errors = self._used, np.minimum(errors, to_new)
+            self._used += 1
+        self._index_of[colours] = nearest
+        return bool(harm.max() <= _TOLERANCE)
 
-@cache
-def _palette() -> Pixels:
-    """The style's colours, and the blends that smooth edges make. More blends compress worse."""
-    bands = LIKELIHOOD(np.arange(LIKELIHOOD.N))[:, :3]
-    white, pale, *marks = np.array(list(map(to_rgb, ("w", PALE, TRUTH, ESTIMATE, REGION, DATA))))
-    pairs = [(white, to_rgb(INK), 18), (white, bands[0], 4)]
-    pairs += [(white, mark, 6) for mark in marks] + [(pale, mark, 2) for mark in marks]
-    pairs += [(white, band, 2) for band in bands[4::5]]
-    pairs += [(bands[0], mark, 2) for mark in marks[::2]] + [(bands[20], marks[0], 1)]
-    pairs += [(marks[0], marks[1], 1), (0.7 * white + 0.3 * marks[2], to_rgb(INK), 3)]
-    blends = [np.linspace(start, stop, steps + 2)[1:-1] for start, stop, steps in pairs]
-    colours = np.concatenate([[white, white, pale, to_rgb(INK), *marks], bands, *blends])
-    return np.rint(255 * colours).astype(np.uint8)
+    def _errors(self, rgb: NDArray[np.float32], indices: NDArray[np.integer] | int) -> np.ndarray:
+        difference = rgb - self._entries.take(indices, axis=0)
+        return np.einsum("ij,ij->i", difference, difference)
 
-
-@cache
-def _colour_table() -> Pixels:
-    """The palette index of each 24-bit colour, filled in as colours turn up."""
-    return np.zeros(2**24, np.uint8)
-
-
-def _palette_indices(pixels: NDArray[np.uint32]) -> Pixels:
-    colours, table = pixels & 0xFFFFFF, _colour_table()
-    indices = table.take(colours)
-    if indices.all():
-        return indices
-    new = np.unique(colours[indices == _UNCHANGED])
-    rgb, palette = (new[:, None] >> np.array([0, 8, 16])) & 255, _palette()[1:].astype(np.float32)
-    # The squared distance, less the part that is the same for every palette entry.
-    distance = (palette**2).sum(axis=1) - 2 * rgb.astype(np.float32) @ palette.T
-    table[new] = 1 + distance.argmin(axis=1)
-    return table.take(colours)
+    def indices(self, pixels: NDArray[np.uint32]) -> Pixels:
+        return self._index_of.take(pixels)
 
 
-def encode(frames: Iterable[Pixels], fps: float) -> Iterator[bytes]:
+def write_gif(path: Path, frames: Iterable[Pixels], seconds: NDArray[np.float64]) -> None:
+    """`seconds` is how long each frame shows."""
+    # A GIF counts in hundredths. Rounding the running time, not each delay, keeps the rate.
+    delays = np.diff(np.floor(100 * seconds.cumsum() + 0.501), prepend=0)
+    palette = shared = _Palette()
     previous = None
-    for frame in frames:
-        pixels = frame.view("<u4")[..., 0]
-        first = previous is None
-        if previous is None:
-            previous = ~pixels
-        changed = pixels != previous
-        # One pixel always counts as changed, so that a repeated frame keeps its turn.
-        changed[0, 0] |= not changed.any()
-        rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
-        indices = np.zeros(pixels.shape, np.uint8)
-        indices[changed] = _palette_indices(pixels[changed])
-        np.copyto(previous, pixels)
-        image = Image.fromarray(indices[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
-        if first:
-            image.putpalette(_palette().tobytes())
-            yield from GifImagePlugin.getheader(image, info={"loop": 0})[0]
-        yield from GifImagePlugin.getdata(
-            image,
-            offset=(int(columns[0]), int(rows[0])),
-            duration=10 * round(100 / fps),
-            transparency=_UNCHANGED,
-            disposal=1,
-        )
-    yield b";"
-
-
-def write_gif(path: StrPath, frames: Iterable[Pixels], fps: float) -> Gif:
-    """An earlier file at `path` stays whole until the new one is complete."""
-    target = Path(path).expanduser()
-    if target.suffix.lower() != ".gif":
-        raise ValueError(f"path must end in .gif, but is {str(path)!r}")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.writelines(encode(frames, fps))
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
-    return Gif(target)
+    with path.open("wb") as file:
+        for frame, delay in zip(frames, delays, strict=True):
+            pixels = frame.view("<u4")[..., 0]
+            if previous is None:
+                previous, blank = ~pixels, Image.new("P", pixels.shape[::-1])
+                blank.putpalette(bytes(shared))
+                file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
+            changed = pixels != previous
+            # One pixel always counts as changed, so that a repeated frame keeps its turn.
+            changed[0, 0] |= not changed.any()
+            rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
+            box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+            previous[box], changed = pixels[box], changed[box]
+            colours = pixels[box][changed] & 0xFFFFFF
+            if not palette.admit(colours):
+                palette = _Palette()
+                palette.admit(colours)
+            indices = np.zeros(changed.shape, np.uint8)
+            indices[changed] = palette.indices(colours)
+            image = Image.fromarray(indices)
+            image.putpalette(bytes(palette))
+            blocks = GifImagePlugin.getdata(
+                image,
+                offset=(int(columns[0]), int(rows[0])),
+                duration=10 * delay,
+                transparency=_UNCHANGED,
+                disposal=1,
+                include_color_table=palette is not shared,
+            )
+            file.writelines(blocks)
+            # Pillow keeps this list alive until the next full garbage collection.
+            blocks.clear()
+        file.write(b";")
+        file.seek(_PALETTE_OFFSET)
+        file.write(bytes(shared))

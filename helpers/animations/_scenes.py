@@ -1,13 +1,14 @@
 """What one frame shows. The GIFs and the sliders draw with these same scenes."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from matplotlib.cm import ScalarMappable
+from matplotlib.text import Text
 
 from .._checks import Floats
 from .._table import percent
 from ..cubic import CubicFit, CubicUniform, fit_centered, fit_general, profile_interval
-from ..plots._cubic_panels import CubicCurve, Density, Profile
-from ..plots._style import (
+from ..plots import (
     DATA_POINT,
     ESTIMATE_LINE,
     ESTIMATE_POINT,
@@ -16,11 +17,17 @@ from ..plots._style import (
     REGION_LINE,
     TRUTH_LINE,
     TRUTH_POINT,
+    CubicCurve,
+    Density,
+    HeatMap,
+    Profile,
+    Surface,
+    as_written,
+    rings_of,
+    wrapped,
 )
-from ..plots._trinomial_panels import HeatMap, Surface, level_sets
-from ..trinomial._likelihood import g_statistic, log_peak
-from ..trinomial._regions import chi_square_cut, likelihood_ratio_outline
-from ._stage import Pixels, Stage, house_style
+from ..trinomial import confidence_region, log_likelihood
+from ._stage import Stage
 
 EXAMPLE_PROBABILITIES = (0.3, 0.3, 0.4)
 EXAMPLE_CUBIC = CubicUniform.centered(4, 0.4, 0.5)
@@ -40,38 +47,94 @@ class Tally:
 
 
 class TrinomialScene:
-    def __init__(self, running_tally: bool) -> None:
+    def __init__(self, labels: Sequence[object] | None, running_tally: bool) -> None:
+        stage = self.stage = Stage()
         self._tally = Tally(running_tally)
-        with house_style():
-            stage = self._stage = Stage()
-            self._heat_map = HeatMap(stage.axes(54, 52, 300, 300))
-            self._surface = Surface(stage.axes(404, 8, 372, 372, projection="3d"))
-            stage.move(self._heat_map.moving + self._surface.moving)
-            scale = stage.axes(274, 236, 104, 8)
-            colours = ScalarMappable(cmap=LIKELIHOOD)
-            stage.figure.colorbar(colours, cax=scale, ticks=[0, 1], orientation="horizontal")
-            stage.caption(272, 250, "relative likelihood", size=12)
-            self._title = stage.caption(54, 376, "n = ", size=15)
-            self._truth = stage.caption(178, 346, "truth ", TRUTH_POINT)
-            self._estimate = stage.caption(178, 327, "estimate ", ESTIMATE_POINT)
-            self._region = stage.caption(178, 308, "", REGION_LINE)
-            self._count = stage.caption(203, 289)
-            self._peak = stage.caption(520, 376, "likelihood at the peak ")
+        self._short_names: list[str] = []
+        # Labels get room for a second line.
+        margin = 18 if labels else 0
+        self._left = stage.axes(54 + margin, 52 + margin, 300 - margin, 300 - margin)
+        self._right = stage.axes(404, 8 + margin, 372, 372 - margin, projection="3d")
+        self._heat_map, self._surface = HeatMap(self._left), Surface(self._right)
+        scale = stage.axes(274, 214, 104, 8, xticks=[0, 1], yticks=[])
+        bands = np.arange(LIKELIHOOD.N + 1)
+        scale.pcolormesh(bands / LIKELIHOOD.N, [0, 1], [bands[:-1]], cmap=LIKELIHOOD)
+        stage.caption(272, 228, "relative likelihood", size=12)
+        self._title = stage.caption(54, 378, "n = ", size=15)
+        self._truth = stage.caption(178, 346, "truth ", TRUTH_POINT)
+        self._estimate = stage.caption(178, 327, "estimate ", ESTIMATE_POINT)
+        self._region = stage.caption(178, 308, "", REGION_LINE)
+        self._verdict, self._count = stage.caption(203, 289), stage.caption(203, 270)
+        self._peak = stage.caption(520, 360 if labels else 378, "likelihood at the peak ")
+        if labels:
+            self._name_categories([str(label) for label in labels])
 
-    def draw(self, counts: Floats, truth: Floats, confidence_level: float = 0.95) -> Pixels:
-        n, rings = counts.sum(), level_sets(counts)
-        outline = likelihood_ratio_outline(counts, confidence_level)
+    def _name_categories(self, labels: list[str]) -> None:
+        # All three first, so that there is one warning for any characters that no font has.
+        texts = [Text(text=label) for label in labels]
+        as_written(*texts, columns=80, lines=1)
+        first, second, _ = names = [text.get_text() for text in texts]
+        self._short_names = [wrapped(name, 16, 1) for name in names]
+        self._left.set(xlabel=f"probability of {first}", ylabel=f"probability of {second}")
+        self._right.set(xlabel=first, ylabel=second)
+        as_written(self._left.xaxis.label, self._left.yaxis.label, columns=40, lines=2)
+        as_written(self._right.xaxis.label, self._right.yaxis.label, columns=16, lines=1)
+
+    def _counted(self, counts: Floats) -> str:
+        if not self._short_names:
+            return "counts ({:.0f}, {:.0f}, {:.0f})".format(*counts)
+        return ",  ".join(map("{} {:,.0f}".format, self._short_names, counts))
+
+    def show(self, counts: Floats, truth: Floats, confidence_level: float = 0.95) -> None:
+        n, rings = counts.sum(), rings_of(counts)
+        (outline,) = confidence_region(counts, confidence_level, "likelihood-ratio").outline()
         self._heat_map.show(counts, rings, [outline], truth)
         self._surface.show(rings, outline, confidence_level)
-        caught = bool(g_statistic(counts, truth) <= chi_square_cut(confidence_level))
-        verdict, self._count.text = self._tally.record(caught)
+        at_peak, at_truth = log_likelihood(counts, *np.transpose([counts[:2] / n, truth[:2]]))
+        caught = bool(np.exp(at_truth - at_peak) >= 1 - confidence_level)
+        self._verdict.text, self._count.text = self._tally.record(caught)
         digits = 2 if n <= 100 else 3 if n <= 10_000 else 4
-        self._title.text = "{:,.0f}    counts ({:.0f}, {:.0f}, {:.0f})".format(n, *counts)
+        self._title.text = f"{n:,.0f}    {self._counted(counts)}"
         self._truth.text = "({:.3g}, {:.3g})".format(*truth)
         self._estimate.text = f"({counts[0] / n:.{digits}f}, {counts[1] / n:.{digits}f})"
-        self._region.text = f"{percent(confidence_level)} region {verdict}"
-        self._peak.text = f"{np.exp(log_peak(counts)):.3g}"
-        return self._stage.draw()
+        self._region.text = f"{percent(confidence_level)} likelihood-ratio region"
+        self._peak.text = f"{np.exp(at_peak):.3g}"
+
+
+class MagnifyingScene(TrinomialScene):
+    """Can put a close view of the peak in the place of the surface."""
+
+    def __init__(self) -> None:
+        super().__init__(None, running_tally=False)
+        self._close = self.stage.axes(490, 52, 290, 290)
+        self._close_map = HeatMap(self._close)
+        self._close.set_aspect("auto")
+        self._close.locator_params(nbins=4)
+        self._close.ticklabel_format(useOffset=False)
+        (self._ellipse,) = self._close.plot([], [], ":", color="white", lw=1.3)
+        self._key = self.stage.caption(490, 352)
+
+    def show(
+        self, counts: Floats, truth: Floats, confidence_level: float = 0.95, magnify: bool = False
+    ) -> None:
+        super().show(counts, truth, confidence_level)
+        self._right.set_visible(not magnify)
+        self._close.set_visible(magnify)
+        self._key.text = ""
+        if magnify:
+            rings = rings_of(counts)
+            outline, ellipse = (
+                confidence_region(counts, confidence_level, method).outline()
+                for method in ("likelihood-ratio", "wald")
+            )
+            (left, bottom), (right, top) = rings[0].min(axis=0), rings[0].max(axis=0)
+            self._close.set(xlim=(left, right), ylim=(bottom, top))
+            self._close_map.show(counts, rings, outline, truth)
+            self._close_map.point.set_visible(self._close.viewLim.contains(*truth[:2]))
+            self._ellipse.set_data(*(ellipse[0].T[:2] if ellipse else ([], [])))
+            self._key.text = (
+                "dotted: the ellipse that it tends to" if ellipse else "a zero count has no ellipse"
+            )
 
 
 def _number(value: float) -> str:
@@ -82,7 +145,7 @@ class _CubicScene:
     """The density on the left, under the true and fitted parameters."""
 
     def __init__(self, names: str, margin: float) -> None:
-        stage = self._stage = Stage()
+        stage = self.stage = Stage()
         self._names, self._margin = names, margin
         self._framed: tuple[float, ...] = ()
         left, self._right = stage.axes(60, 44, 325, 272), stage.axes(462, 44, 322, 272)
@@ -92,7 +155,6 @@ class _CubicScene:
             ax.xaxis.set_label_coords(0.5, -0.09)
             ax.yaxis.set_label_coords(-0.125, 0.5)
         self._density = Density(left)
-        stage.move(self._density.moving)
         self._title = stage.caption(60, 376, "n = ", size=15)
         self._true_values = stage.caption(60, 351, "truth  ", TRUTH_LINE)
         self._fitted_values = stage.caption(60, 332, "fit      ", ESTIMATE_LINE)
@@ -108,10 +170,9 @@ class _CubicScene:
         self._framed = key
         self._density.frame(truth, margin=self._margin)
         self._true_values.text = self._values(truth)
-        self._stage.axes_changed()
         return True
 
-    def _show(self, fit: CubicFit) -> None:
+    def _show_fit(self, fit: CubicFit) -> None:
         self._density.show(fit)
         boundary = f"    on the boundary {', '.join(fit.boundaries)}" if fit.boundaries else ""
         self._title.text = f"{fit.data.size:,}{boundary}"
@@ -121,42 +182,36 @@ class _CubicScene:
 class CenteredScene(_CubicScene):
     def __init__(self, running_tally: bool) -> None:
         self._tally = Tally(running_tally)
-        with house_style():
-            super().__init__("ABC", margin=0.06)
-            self._profile = Profile(self._right)
-            self._stage.move(self._profile.moving)
-            self._sharpness = self._stage.caption(487, 370, "D: ")
-            self._interval = self._stage.caption(462, 351, "", REGION_FILL | {"lw": 8})
-            self._count = self._stage.caption(487, 332)
+        super().__init__("ABC", margin=0.06)
+        self._profile = Profile(self._right)
+        self._sharpness = self.stage.caption(487, 370, "D: ")
+        self._interval = self.stage.caption(462, 351, "", REGION_FILL | {"lw": 8})
+        self._count = self.stage.caption(487, 332)
 
-    def draw(self, data: Floats, truth: CubicUniform, confidence_level: float = 0.95) -> Pixels:
+    def show(self, data: Floats, truth: CubicUniform, confidence_level: float = 0.95) -> None:
         if self._reframe(truth):
             self._profile.frame(truth.support(), truth)
         fit = fit_centered(data)
         interval = profile_interval(fit, confidence_level)
-        self._show(fit)
+        self._show_fit(fit)
         self._profile.show(fit, interval, confidence_level)
         verdict, count = self._tally.record(interval.low <= truth.D <= interval.high)
         self._sharpness.text = f"truth {_number(truth.D)},  fit {_number(fit.distribution.D)}"
         ends = " to ".join(map(_number, interval))
         self._interval.text = f"{percent(confidence_level)} interval {ends}"
         self._count.text = f"{verdict};  {count}" if count else verdict
-        return self._stage.draw()
 
 
 class GeneralScene(_CubicScene):
     def __init__(self) -> None:
-        with house_style():
-            # Spacings put the ends beyond the data, and far beyond them in a small sample.
-            super().__init__("abcd", margin=0.3)
-            self._curve = CubicCurve(self._right)
-            self._stage.move(self._curve.moving)
-            self._stage.caption(480, 296, "sorted data", DATA_POINT)
+        # Spacings put the ends beyond the data, and far beyond them in a small sample.
+        super().__init__("abcd", margin=0.3)
+        self._curve = CubicCurve(self._right)
+        self.stage.caption(480, 296, "sorted data", DATA_POINT)
 
-    def draw(self, data: Floats, truth: CubicUniform) -> Pixels:
+    def show(self, data: Floats, truth: CubicUniform) -> None:
         if self._reframe(truth):
             self._curve.frame(truth)
         fit = fit_general(data)
-        self._show(fit)
+        self._show_fit(fit)
         self._curve.show(fit)
-        return self._stage.draw()

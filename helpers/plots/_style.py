@@ -7,6 +7,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.typing import ColorType
 
 TRUTH = "#2b9be0"
 ESTIMATE = "#d5480b"
@@ -25,46 +26,48 @@ TRUTH_LINE: Look = {"color": TRUTH, "ls": "--", "lw": 1.6}
 ESTIMATE_LINE: Look = {"color": ESTIMATE, "lw": 1.8}
 REGION_LINE: Look = {"color": REGION, "lw": 1.3}
 REGION_FILL: Look = {"color": REGION, "alpha": 0.3, "lw": 0}
+DATA_FILL: Look = {"color": DATA, "alpha": 0.22, "lw": 0}
 DATA_POINT: Look = {"color": DATA, "marker": "o", "ms": 3.5, "mew": 0, "ls": ""}
 WHOLE_ON_EDGES: Look = {"clip_on": False, "in_layout": False, "zorder": 3}
 
+# Sizes of text are relative and its colour is left alone, so that a user's own settings carry over.
 STYLE: dict[Any, Any] = {
     "figure.figsize": (7, 3.8),
     "figure.dpi": 100,
-    "font.size": 10,
-    "text.color": INK,
+    "font.size": 9.5,
     "axes.edgecolor": DATA,
-    "axes.labelcolor": INK,
-    "axes.titlesize": 11,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=[INK, DATA, "#aa4499", "#997700"]),
-    "grid.color": PALE,
-    "xtick.color": DATA,
-    "ytick.color": DATA,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
-    "xtick.labelsize": 9,
-    "ytick.labelsize": 9,
-    "legend.fontsize": 9,
+    "grid.color": DATA,
+    "grid.alpha": DATA_FILL["alpha"],
     "legend.frameon": False,
     "image.cmap": "inferno",
 }
+LINE_COLOURS = [DATA, "#aa4499", "#997700"]
 
 
 def use_style() -> None:
     """Give every later matplotlib figure the look of the notebooks."""
-    matplotlib.style.use(STYLE)
+    cycle = mpl.rcsetup.cycler(color=[mpl.rcParams["text.color"], *LINE_COLOURS])
+    matplotlib.style.use(STYLE | {"axes.prop_cycle": cycle})
+
+
+def ink(ax: Axes) -> ColorType:
+    """A colour that reads on `ax`, light or dark: that of its labels."""
+    return ax.xaxis.label.get_color()
 
 
 def new_axes(width: float, height: float, columns: int = 1, **subplot: Any) -> Any:
     # Imported late: the animations need no pyplot, and so no window system.
     import matplotlib.pyplot as plt
 
-    # A notebook's first figure switches on inline display, which the style context would undo.
-    figure = plt.figure(figsize=(width, height), layout="constrained")
-    with matplotlib.style.context(STYLE):
-        return figure.subplots(1, columns, subplot_kw=subplot)
+    # Large type gets more room, but not so much more that it ends up looking small again.
+    scale = max(mpl.rcParams["font.size"] / 10, 1) ** 0.5
+    figure = plt.figure(figsize=(scale * width, scale * height), layout="constrained")
+    axes = figure.subplots(1, columns, subplot_kw=subplot)
+    for ax in figure.axes:
+        ax.spines[["top", "right"]].set_visible(False)
+    return axes
 
 
 def axes_or_new(ax: Axes | None, width: float, height: float, **subplot: Any) -> Axes:

@@ -1,7 +1,7 @@
 """The likelihood of three counts, as a heat map and as a surface.
 
 Both are drawn from nested level sets, not from a grid, so they are sharp at any n. A panel
-makes its artists once; `show` changes their data, and `moving` lists the ones that change.
+makes its artists once, and `show` changes their data.
 """
 
 from typing import Any
@@ -14,16 +14,17 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
+from .. import trinomial
 from .._checks import Floats
-from ..trinomial._level_sets import points_at
 from ._style import (
+    DATA,
     ESTIMATE_POINT,
     LIKELIHOOD,
-    PALE,
     REGION,
     REGION_LINE,
     TRUTH_POINT,
     WHOLE_ON_EDGES,
+    Look,
 )
 
 TRIANGLE = np.array([[0.0, 0], [1, 0], [0, 1]])
@@ -32,17 +33,32 @@ TRIANGLE = np.array([[0.0, 0], [1, 0], [0, 1]])
 # surface's foot and tip.
 _HEIGHTS = np.array([0.002, *(np.arange(0.5, LIKELIHOOD.N - 1) / (LIKELIHOOD.N - 1)), 0.998, 1])
 _COLOURS = LIKELIHOOD(np.clip(np.arange(_HEIGHTS.size - 1), 0, LIKELIHOOD.N - 1))
-_ANGLES = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+# The edge shows the triangle on a dark page.
+_FLOOR: Look = {"facecolor": _COLOURS[0], "edgecolor": DATA, "linewidth": 0.6}
+_POINTS = 64
+_WALLS = np.concatenate(
+    [[(0, 0, t), (0, 1, t), (1, 1, t), (np.nan,) * 3] for t in (0, 0.5, 1)]
+    + [[(0, t, 1), (0, t, 0), (1, t, 0), (np.nan,) * 3] for t in (0, 0.5)]
+    + [[(t, 1, 1), (t, 1, 0), (t, 0, 0), (np.nan,) * 3] for t in (0, 0.5)]
+)
 
 
-def level_sets(counts: Floats) -> Floats:
+def rings_of(counts: Floats) -> Floats:
     """(p, q) around each ring, from the foot of the likelihood to its tip."""
-    return points_at(counts, np.sqrt(-2 * np.log(_HEIGHTS))[:, None], _ANGLES)[..., :2]
+    return trinomial.level_sets(counts, _HEIGHTS, _POINTS)[..., :2]
 
 
-def _hairline(ring_in_pixels: Floats) -> float:
+level_sets = rings_of
+
+
+def _extent(ax: Axes, ring: Floats) -> Floats:
+    """A ring's width and height on the page, in inches."""
+    return np.ptp(ax.transData.transform(ring), axis=0) / ax.figure.dpi
+
+
+def _hairline(extent: Floats) -> float:
     """An outline for a peak so narrow that it would vanish between pixels."""
-    return 0.8 if np.ptp(ring_in_pixels, axis=0).min() < 4 else 0.0
+    return 0.8 if extent.min() < 0.04 else 0.0
 
 
 def triangle_axes(ax: Axes) -> None:
@@ -54,25 +70,24 @@ class HeatMap:
     def __init__(self, ax: Axes) -> None:
         self._ax = ax
         triangle_axes(ax)
-        ax.add_patch(Polygon(TRIANGLE, color=_COLOURS[0], lw=0))
+        ax.add_patch(Polygon(TRIANGLE, **_FLOOR))
         colours = _COLOURS[1:-1]
         self._bands = PolyCollection([], facecolors=colours, edgecolors=colours, antialiased=False)
         ax.add_collection(self._bands, autolim=False)
         (self.region,) = ax.plot([], [], **REGION_LINE)
         (self.estimate,) = ax.plot([], [], **ESTIMATE_POINT, **WHOLE_ON_EDGES)
         (self.point,) = ax.plot([], [], **TRUTH_POINT, **WHOLE_ON_EDGES)
-        self.moving: list[Artist] = [self._bands, self.region, self.estimate, self.point]
 
     def show(
         self, counts: Floats, rings: Floats, outline: list[Floats], point: Floats | None
     ) -> None:
-        in_pixels = self._ax.transData.transform(rings[1])
+        extent = _extent(self._ax, rings[1])
         self._bands.set_verts(list(rings[1:-2]), closed=False)
-        self._bands.set_linewidth(_hairline(in_pixels))
+        self._bands.set_linewidth(_hairline(extent))
         self.region.set_data(*joined(outline))
         self.estimate.set_data(*counts[:2, None] / counts.sum())
         # The markers shrink with the peak, so as not to hide it.
-        scale = np.clip(np.ptp(in_pixels, axis=0).max() / 70, 0.5, 1)
+        scale = np.clip(extent.max() / 0.7, 0.5, 1)
         self.estimate.set_markersize(ESTIMATE_POINT["ms"] * scale**1.5)
         self.point.set_markersize(TRUTH_POINT["ms"] * scale**0.5)
         self.point.set_markeredgewidth(TRUTH_POINT["mew"] * scale**0.5)
@@ -101,17 +116,18 @@ class Surface(Artist):
         ax.set_yticklabels(["", "0.5", "1.0"])
         ax.tick_params(pad=-1)
         for axis, label in ((ax.xaxis, "p"), (ax.yaxis, "q"), (ax.zaxis, "relative likelihood")):
-            axis.set_pane_color("white")
-            axis.pane.set_edgecolor(PALE)
+            axis.pane.set_visible(False)
             axis.set_label_text(label)
             axis.labelpad = -2
-        ax.plot_trisurf(*TRIANGLE.T, np.zeros(3), color=_COLOURS[0], shade=False)
+        # The grid of a 3-D axes takes its colour only from the global settings.
+        ax.grid(False)
+        ax.plot(*_WALLS.T, color=DATA, alpha=0.25, lw=0.8, zorder=0)
+        ax.plot_trisurf(*TRIANGLE.T, np.zeros(3), **_FLOOR, shade=False)
         ax.computed_zorder = False
         ax.add_artist(self).set_in_layout(False)
         self._ax, self._region_at = ax, -1
         self._slices = PolyCollection([], transform=ax.transData, joinstyle="round")
         self._slices.set_figure(ax.figure)
-        self.moving: list[Artist] = [self]
 
     def show(self, rings: Floats, outline: Floats, confidence_level: float) -> None:
         """`outline` is the likelihood-ratio region: the level set at 1 - confidence_level."""
@@ -127,7 +143,7 @@ class Surface(Artist):
             return
         rings = self._project(self._rings, _HEIGHTS[:, None])
         # A slice is the near half of one ring joined to the far half of the ring above.
-        across, count = rings[:-1, :, 0], _ANGLES.size
+        across, count = rings[:-1, :, 0], _POINTS
         left, right = across.argmin(axis=1)[:, None], across.argmax(axis=1)[:, None]
         turn = np.arange(count + 2)
         near = turn <= (right - left) % count
@@ -136,7 +152,7 @@ class Surface(Artist):
 
         at = min(int(_HEIGHTS.searchsorted(self._cut)), len(slices))
         slices.insert(at, self._project(self._region, self._cut))
-        widths = np.full(len(slices), _hairline(self._ax.transData.transform(rings[1])))
+        widths = np.full(len(slices), _hairline(_extent(self._ax, rings[1])))
         widths[at] = REGION_LINE["lw"]
         self._slices.set_verts(slices, closed=False)
         if at != self._region_at:

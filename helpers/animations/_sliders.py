@@ -1,0 +1,57 @@
+"""The sliders for the trinomial and the cubic."""
+
+from typing import Any
+
+import numpy as np
+
+from .._checks import Seed
+from ..cubic import CubicUniform
+from ..trinomial import sample
+from ._explorer import Explorer
+from ._scenes import EXAMPLE_CUBIC, EXAMPLE_PROBABILITIES, CenteredScene, MagnifyingScene
+
+_LEVEL = (0.95, {"50%": 0.5, "68%": 0.68, "80%": 0.8, "90%": 0.9, "95%": 0.95, "99%": 0.99})
+
+
+def _sizes(largest: int) -> tuple[int, dict[str, int]]:
+    """Round sizes, evenly spread in log n."""
+    steps = [step * 10**power for power in range(7) for step in (10, 15, 20, 30, 50, 70)]
+    return 30, {f"{n:,}": n for n in steps if n <= largest}
+
+
+class _TrinomialExplorer(Explorer):
+    def _redraw(self, change: Any = None) -> None:
+        p, q = self.controls["p"], self.controls["q"]
+        if p.value + q.value > 1 + 1e-9:
+            # The other slider gives way, and its own change redraws.
+            moved, other = (p, q) if change["owner"] is p else (q, p)
+            other.value = round(1 - moved.value, 10)
+        else:
+            super()._redraw()
+
+
+def trinomial_explorer(rng: Seed = None) -> Explorer:
+    """Sliders for n, the true p and q, and the confidence level, and a magnifier for the peak."""
+    scene = MagnifyingScene()
+
+    def show(n: int, p: float, q: float, level: float, magnify: bool, rng: Seed) -> None:
+        truth = np.array([p, q, max(1 - p - q, 0)])
+        scene.show(sample(n, truth, rng=rng).astype(float), truth, level, magnify)
+
+    p, q = ((start, 0, 1) for start in EXAMPLE_PROBABILITIES[:2])
+    return _TrinomialExplorer(
+        scene.stage, show, rng=rng, n=_sizes(10**6), p=p, q=q, level=_LEVEL, magnify=False
+    )
+
+
+def cubic_explorer(rng: Seed = None) -> Explorer:
+    """Sliders for n, the true A, B and C of a centered cubic, and the confidence level."""
+    scene = CenteredScene(running_tally=False)
+
+    def show(n: int, A: float, B: float, C: float, level: float, rng: Seed) -> None:
+        truth = CubicUniform.centered(A, B, C)
+        scene.show(truth.sample(n, rng), truth, level)
+
+    A, B = (EXAMPLE_CUBIC.A, 0, 10, 0.01), (EXAMPLE_CUBIC.B, 0, 1, 0.01)
+    C = (EXAMPLE_CUBIC.C, 0.02, 2, 0.01)
+    return Explorer(scene.stage, show, rng=rng, n=_sizes(3000), A=A, B=B, C=C, level=_LEVEL)
