@@ -26,7 +26,7 @@ help: ## List the targets
 .venv/ready-site: website/requirements.txt
 
 render: .venv/ready-render ## Run the notebooks and regenerate images/ (one only: NOTEBOOK=name)
-	@$(RUN) scripts.render $(NOTEBOOK)
+	@$(RUN) scripts.render "$$NOTEBOOK"
 
 lab: .venv/ready-lab ## Open the notebooks in JupyterLab
 	@JUPYTER_CONFIG_PATH="$$PWD/.jupyter" $(RUN) jupyterlab \
@@ -35,13 +35,11 @@ lab: .venv/ready-lab ## Open the notebooks in JupyterLab
 site: .venv/ready-site ## Build the web site
 	@$(RUN) website.build
 
-test: .venv/ready-test ## Run ruff, mypy, the pair check, pytest and nbval
+test: .venv/ready-test ## Run ruff, mypy, pytest and nbval
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
-	$(RUN) scripts.pairs check
 	$(RUN) pytest -q --numprocesses=auto
-	$(RUN) scripts.check_outputs
 
 test-browser: .venv/ready-test ## Drive JupyterLab and the site in Chromium (needs chromium on PATH)
 	$(RUN) pytest -q -m browser

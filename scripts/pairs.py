@@ -1,25 +1,28 @@
-"""Keep each notebook's .md and .ipynb in step without ever trusting a timestamp.
+"""Keep each notebook's .md and .ipynb in step, by two rules.
 
-The .ipynb carries a stamp: a hash of each line the two files last agreed on. Comparing each
-file with the stamp shows what was edited where.
+1. The .ipynb holds a digest of the text on which the two last agreed. The file that no longer
+   matches it was edited, and wins. If both were, and differently, we stop.
+2. Text that its writer has not seen is copied to build/replaced before it is replaced.
 """
 
-import argparse
+import hashlib
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
+from datetime import datetime
+from itertools import product
 from pathlib import Path
-from typing import Any
 
-import jupytext
 import nbformat
-from jupytext.config import load_jupytext_config
 from nbformat import NotebookNode
 
-from .merge import hashes, lines_of, merge, with_lines
+from .cells import KERNEL, digest, from_markdown, plain_markdown, text_of, to_markdown, with_text
 
 NOTEBOOKS = Path("notebooks")
+MINE = NOTEBOOKS / "mine"
 REPLACED = Path("build/replaced")
-STAMP = "agreed_lines"
+STAMP = "agreed_text"
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 class PairError(Exception):
@@ -27,82 +30,109 @@ class PairError(Exception):
 
 
 class Pair:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.md, self.ipynb = NOTEBOOKS / f"{name}.md", NOTEBOOKS / f"{name}.ipynb"
-        self._config = load_jupytext_config(str(self.md.absolute()))
-        self._as_read = self._contents()
+    def __init__(self, path: Path) -> None:
+        self.name = path.stem
+        self.md, self.ipynb = path.with_suffix(".md"), path.with_suffix(".ipynb")
+        self.stored = self._contents()
 
-    def _contents(self) -> dict[Path, str]:
-        return {path: path.read_text("utf-8") for path in (self.md, self.ipynb) if path.exists()}
+    def _contents(self) -> dict[Path, bytes]:
+        return {path: path.read_bytes() for path in (self.md, self.ipynb) if path.exists()}
 
-    def _parse(self, path: Path) -> NotebookNode | None:
-        if path not in self._as_read:
-            return None
-        text = self._as_read[path]
-        if "\n<<<<<<< " in f"\n{text}":
-            remedy = (
-                "resolve them" if path == self.md else f"delete it to rebuild it from {self.md}"
-            )
-            raise PairError(f"{path} has merge conflict markers: {remedy}, and run make render.")
+    def _read(self, path: Path) -> NotebookNode:
         try:
-            return jupytext.reads(text, fmt=path.suffix[1:], config=self._config)
-        except Exception as error:
-            raise PairError(f"{path} cannot be read as a notebook: {error}") from None
+            text = self.stored[path].decode("utf-8-sig")
+            if path == self.ipynb:
+                return nbformat.v4.upgrade(nbformat.reads(text, 4))
+            return nbformat.v4.new_notebook(cells=from_markdown(text))
+        except Exception as error:  # the parsers fail in many ways
+            remedy = f"After a git conflict, run: git checkout --ours '{self.ipynb}'"
+            raise PairError(f"{path} cannot be read: {error}\n  {remedy}") from None
 
-    def agrees(self) -> bool:
-        text, rendered = self._parse(self.md), self._parse(self.ipynb)
-        return text is not None and rendered is not None and lines_of(text) == lines_of(rendered)
+    def versions(self) -> tuple[NotebookNode, NotebookNode]:
+        """What the .md says and what the .ipynb says. Either stands in for a missing one."""
+        found = [self._read(path) for path in self.stored]
+        text, rendered = found[0], found[-1]
+        if digest(text.cells) != digest(rendered.cells):
+            # Markdown cannot hold every cell, but it may be all that these ones would give.
+            forms = (write(rendered.cells).encode() for write in (plain_markdown, to_markdown))
+            if self.stored[self.md] not in forms:
+                return text, rendered
+        return rendered, rendered
 
     def latest(self) -> NotebookNode:
-        """The notebook with every edit in it, and the outputs of its unchanged cells."""
-        found = [notebook for notebook in map(self._parse, (self.md, self.ipynb)) if notebook]
-        text, rendered = found[0], found[-1]
-        lines = merge(rendered.metadata.get(STAMP, []), lines_of(text), lines_of(rendered))
-        if lines is None:
-            raise PairError(
-                f"{self.md} and {self.ipynb} hold conflicting edits, so neither was touched.\n"
-                f"  See them with: .venv/bin/jupytext --diff {self.md} {self.ipynb}\n"
-                "  Copy what you want into one file, delete the other, and run make render."
-            )
-        return with_lines(rendered, lines)
+        """The notebook with its edits, and the outputs of its unchanged cells."""
+        text, rendered = self.versions()
+        if text is rendered:
+            return rendered
+        if re.search(b"(?m)^<<<<<<< ", self.stored[self.md]):
+            raise PairError(f"{self.md} has git's conflict markers. Resolve them in an editor.")
+        if _is_stamped(rendered, rendered):
+            return NotebookNode(rendered, cells=with_text(rendered.cells, text.cells))
+        # A later .md may have been edited back, after a tool that sets no stamp saved both.
+        if _is_stamped(text, rendered) and self.md.stat().st_mtime <= self.ipynb.stat().st_mtime:
+            return rendered
+        raise PairError(
+            f"{self.md} and {self.ipynb} were both edited, so neither was touched.\n"
+            f"  See how they differ: .venv/bin/jupytext --diff '{self.md}' '{self.ipynb}'\n"
+            f"  To keep the .md's text: .venv/bin/jupytext --update --to ipynb '{self.md}'\n"
+            "  To keep the .ipynb's text, delete the .md."
+        )
 
-    def write(self, notebook: NotebookNode) -> None:
-        if self._contents() != self._as_read:
-            raise PairError(
-                f"{self.name} was saved while make ran. The edit is kept: run it again."
-            )
-        text = self._parse(self.md)
-        stamp(notebook)
-        # Without this, Jupytext would expect a header in the .md when it compares the two.
-        notebook.metadata.jupytext = {"notebook_metadata_filter": "-all"}
-        if text is None or lines_of(text) != lines_of(notebook):
-            if text is not None:
-                replace(REPLACED / self.md.name, self._as_read[self.md].encode())
-                print(
-                    f"{self.name}: the .md takes the .ipynb's edits; its old text is in {REPLACED}"
-                )
-            replace(self.md, jupytext.writes(notebook, fmt="md", config=self._config).encode())
+    def write(self, notebook: NotebookNode, seen: Collection[str] = ()) -> list[str]:
+        """Returns a notice for each file whose text is not among the digests `seen`."""
+        if self._contents() != self.stored:
+            raise PairError(f"{self.name} was saved meanwhile. That edit is kept: try again.")
+        new, old = digest(notebook.cells), self._digests()
+        notices = [keep_copy(path) for path in old if old[path] not in {new, *seen}]
+        _make_storable(notebook)
+        # A .md keeps its author's layout, unless it is Jupytext's own, which may lack markers.
+        if (
+            old.get(self.md) != new
+            or self.stored[self.md] == plain_markdown(notebook.cells).encode()
+        ):
+            replace(self.md, to_markdown(notebook.cells).encode())
         replace(self.ipynb, (nbformat.writes(notebook) + "\n").encode())
-        self._let_jupytext_open()
+        # Jupytext on its own refuses a pair whose .md is the older.
+        self.md.touch()
+        return notices
 
-    def sync(self) -> None:
-        """Bring the two files and the stamp up to date, without running anything."""
-        notebook = self.latest()
-        if self.agrees() and notebook.metadata.get(STAMP) == hashes(lines_of(notebook)):
-            self._let_jupytext_open()
-        else:
-            self.write(notebook)
-
-    def _let_jupytext_open(self) -> None:
-        """Jupytext refuses a pair whose .md is older, unless it is exactly what it would write."""
-        if self.md.stat().st_mtime < self.ipynb.stat().st_mtime:
-            self.md.touch()
+    def _digests(self) -> dict[Path, str]:
+        try:
+            versions = zip(self.stored, self.versions() if self.stored else (), strict=False)
+            return {path: digest(version.cells) for path, version in versions}
+        except PairError:
+            return dict.fromkeys(self.stored, "unreadable")
 
 
-def stamp(notebook: Any) -> None:
-    # One hash to a line of the file, so that git can merge edits to different places.
-    notebook["metadata"][STAMP] = hashes(lines_of(notebook))
+def _is_stamped(version: NotebookNode, rendered: NotebookNode) -> bool:
+    if "agreed_lines" not in rendered.metadata:
+        return digest(version.cells) == rendered.metadata.get(STAMP)
+    # Version 0.1 stored a hash for the start of each cell, and for each line.
+    lines = []
+    for kind, tags, source in text_of(version.cells):
+        lines += ["\n".join(["", kind, *tags]), *source.split("\n")]
+    hashes = [hashlib.sha256(line.encode()).hexdigest()[:8] for line in lines]
+    return hashes == rendered.metadata.agreed_lines
+
+
+def _make_storable(notebook: NotebookNode) -> None:
+    """Stamp it, and drop what belongs to one kernel or one machine."""
+    for key in ("agreed_lines", "widgets"):
+        notebook.metadata.pop(key, None)
+    notebook.metadata.setdefault("kernelspec", KERNEL)
+    notebook.metadata.update({STAMP: digest(notebook.cells), "language_info": {"name": "python"}})
+    # Without this, Jupytext would expect a header in the .md when it compares the two.
+    notebook.metadata.jupytext = {"notebook_metadata_filter": "-all"}
+    for cell in notebook.cells:
+        cell.metadata.pop("execution", None)
+        for output in cell.get("outputs", ()):
+            output.get("data", {}).pop(WIDGET, None)
+
+
+def keep_copy(path: Path) -> str:
+    copy = REPLACED / f"{path.stem}.{datetime.now():%Y-%m-%d_%H.%M.%S.%f}{path.suffix}"
+    replace(copy, path.read_bytes())
+    return f"{path.name} held other text, which is kept as {copy}"
 
 
 def replace(path: Path, content: bytes) -> None:
@@ -115,31 +145,27 @@ def replace(path: Path, content: bytes) -> None:
 
 
 def is_paired(path: Path) -> bool:
-    visible = not path.name.startswith(".") and path.stem != "README"
-    return path.parent == NOTEBOOKS and path.suffix in (".md", ".ipynb") and visible
+    named = path.suffix in (".md", ".ipynb") and not re.match(r"\.|README$", path.stem)
+    return named and not path.is_dir() and path.resolve().is_relative_to(NOTEBOOKS.resolve())
 
 
-def find_pairs(wanted: Iterable[str] = ()) -> list[Pair]:
-    known = sorted({path.stem for path in NOTEBOOKS.iterdir() if is_paired(path)})
-    names = [Path(name).name.removesuffix(".md").removesuffix(".ipynb") for name in wanted]
-    if unknown := sorted(set(names) - set(known)):
-        raise PairError(f"No notebook is called {unknown[0]}. There are: {', '.join(known)}.")
-    return [Pair(name) for name in dict.fromkeys(names) or known]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["check", "sync"])
-    action = parser.parse_args().action
-    try:
-        for pair in find_pairs():
-            if action == "sync":
-                pair.sync()
-            elif not pair.agrees():
-                raise PairError(f"The .md and the .ipynb differ for {pair.name}: run make render.")
-    except PairError as error:
-        sys.exit(str(error))
+def find_pairs(name: str = "") -> list[Pair]:
+    """The project's notebooks, or the one with this name or path. Its number may be left out."""
+    files = sorted(NOTEBOOKS.glob("*")) + sorted(MINE.glob("*") if name else ())
+    known = dict.fromkeys(path.with_suffix(".md") for path in files if is_paired(path))
+    if not name:
+        return [Pair(path) for path in known]
+    wanted = re.escape(name.removesuffix(".md").removesuffix(".ipynb"))
+    for number, path in product(("", r"\d+_"), known):
+        if re.search(rf"(^|/){number}{wanted}\.md$", path.as_posix()):
+            return [Pair(path)]
+    raise PairError(f"No notebook is called {name}. There are: {', '.join(p.stem for p in known)}.")
 
 
 if __name__ == "__main__":
-    main()
+    # Bring each pair into step without running it.
+    try:
+        for pair in find_pairs():
+            print(*pair.write(pair.latest()) or [f"{pair.name} is in step"], sep="\n")
+    except PairError as error:
+        sys.exit(str(error))

@@ -7,19 +7,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .pairs import NOTEBOOKS
+from .pairs import MINE, NOTEBOOKS
 
 IMAGES = Path("images")
-# No progress bars or live widgets in stored outputs, and one thread for each notebook.
-QUIET = {"TQDM_DISABLE": "1", "LIKELIHOOD_STILLS_ONLY": "1", "OPENBLAS_NUM_THREADS": "1"}
+CELL_TIMEOUT = 900
+# Figures, but no progress bars or live widgets, in stored outputs. One thread for each notebook.
+QUIET = {
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "TQDM_DISABLE": "1",
+    "LIKELIHOOD_STILLS_ONLY": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 class Sandbox:
     """A copy of notebooks/, an empty images/, and links to everything else."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, mine: bool) -> None:
         self.root = root
-        shutil.copytree(NOTEBOOKS, root / NOTEBOOKS, symlinks=False, ignore_dangling_symlinks=True)
+        skip = None if mine else shutil.ignore_patterns(MINE.name, IMAGES.name)
+        shutil.copytree(NOTEBOOKS, root / NOTEBOOKS, ignore=skip, ignore_dangling_symlinks=True)
         (root / IMAGES).mkdir()
         for path in set(Path().iterdir()) - {NOTEBOOKS, IMAGES}:
             (root / path).symlink_to(path.absolute())
@@ -35,6 +42,6 @@ class Sandbox:
 
 
 @contextmanager
-def sandbox() -> Iterator[Sandbox]:
+def sandbox(mine: bool = False) -> Iterator[Sandbox]:
     with tempfile.TemporaryDirectory(prefix="likelihood-") as folder:
-        yield Sandbox(Path(folder))
+        yield Sandbox(Path(folder), mine)

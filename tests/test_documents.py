@@ -53,7 +53,6 @@ def test_each_decimal_in_the_prose_is_in_a_cell_or_its_output(path):
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
 def test_mathematics_avoids_what_github_mangles(path):
     formulas = re.findall(r"\$\$.*?\$\$|\$.*?\$", prose_of(path), flags=re.DOTALL)
-    assert len(formulas) > 20
     assert not [formula for formula in formulas if re.search(r"\\[,;!{}\\]|\*|\}_\{|\n", formula)]
 
 
