@@ -7,11 +7,12 @@ from typing import Any
 import imageio.v3 as iio
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.animation import FuncAnimation, PillowWriter
+from matplotlib.animation import AbstractMovieWriter, FuncAnimation, PillowWriter
 from matplotlib.figure import Figure
 from scipy import optimize, special, stats
 from scipy.stats._distn_infrastructure import _ShapeInfo
 
+from helpers import cubic
 from helpers._checks import Floats
 
 plt.switch_backend("agg")
@@ -54,7 +55,7 @@ def direct_trinomial_gif(samples: Any, path: Path) -> None:
     iio.imwrite(path, frames, duration=500, loop=0)
 
 
-def func_animation_gif(samples: Any, path: Path) -> None:
+def func_animation(samples: Any, path: Path, writer: AbstractMovieWriter, width: int) -> None:
     """One figure reused, with plot_surface's default 50 x 50 mesh."""
     figure, left, right = _two_panels()
     image = left.imshow(P, origin="lower", extent=(0, 1, 0, 1), cmap="inferno")
@@ -69,7 +70,7 @@ def func_animation_gif(samples: Any, path: Path) -> None:
             surface.remove()
         right.plot_surface(P, Q, grid, cmap="inferno")
 
-    FuncAnimation(figure, update, samples, init_func=list).save(path, writer=PillowWriter(fps=2))
+    FuncAnimation(figure, update, samples, init_func=list).save(path, writer, dpi=width / 8)
     plt.close(figure)
 
 
@@ -116,24 +117,24 @@ def scipy_fit(data: Floats, general: bool) -> Any:
     return CUBIC(*result.params)
 
 
-def direct_cubic_gif(samples: Floats, path: Path) -> None:
-    """A new figure and a scipy.stats.fit for each frame."""
-    frames = []
-    for data in samples:
-        fitted = scipy_fit(data, general=False)
-        figure, (left, right) = plt.subplots(1, 2, figsize=(8, 4), dpi=100)
-        x, D = (
-            fitted.ppf(0) + np.ptp(fitted.support()) * np.linspace(0, 1, 200),
-            np.geomspace(0.1, 1e4, 100)[:, None],
-        )
-        left.hist(data, bins=20, density=True)
-        left.plot(x, fitted.pdf(x))
-        s = np.sinh(np.arcsinh(D * data) / 3)
-        C = 3 / D[:, 0] * np.ptp(s, axis=1)
-        profile = -data.size * np.log(C) - np.log1p(4 * s**2).sum(axis=1)
-        right.semilogx(D, np.exp(profile - profile.max()))
-        frames.append(_pixels(figure))
-    iio.imwrite(path, frames, duration=500, loop=0)
+def cubic_func_animation(samples: Floats, path: Path) -> None:
+    """One figure reused. The fit and the profile are ours, so only the drawing differs."""
+    figure, (left, right) = plt.subplots(1, 2, figsize=(8, 4), dpi=100)
+    bars, D = left.stairs([0], [0, 1], fill=True), np.geomspace(0.1, 1e4, 60)
+    (density,), (profile,) = left.plot([], []), right.semilogx(D, D)
+    left.set(xlim=(samples.min(), samples.max()), ylim=(0, 3))
+    right.set_ylim(0, 1)
+
+    def update(data: Floats) -> Any:
+        fit = cubic.fit_centered(data)
+        x = fit.distribution.icdf(np.linspace(0, 1, 161))
+        bars.set_data(*np.histogram(data, 20, density=True))
+        density.set_data(x, fit.distribution.pdf(x))
+        profile.set_ydata(np.exp(cubic.profile_log_likelihood(data, D) - fit.log_likelihood))
+        right.set_title("D from {:.3g} to {:.3g}".format(*cubic.profile_interval(fit)))
+
+    FuncAnimation(figure, update, samples, init_func=list).save(path, PillowWriter(fps=2))
+    plt.close(figure)
 
 
 def enumerated_pvalue(counts: Any, null: Floats) -> float:

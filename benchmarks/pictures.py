@@ -1,59 +1,87 @@
-"""Frames and sliders."""
+"""Frames, video and sliders."""
 
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+import imageio_ffmpeg
+import matplotlib as mpl
 import numpy as np
+from matplotlib.animation import FFMpegWriter, PillowWriter
 
 from helpers import animations, trinomial
-from helpers.animations._gif import encode
+from helpers.animations._files import H264, write
 from helpers.animations._scenes import TrinomialScene
 
 from . import baselines
-from .timing import EVEN, RARE, SHAPES, SIZES, SKEWED, Row, seconds
+from .timing import EVEN, SHAPES, SKEWED, Row, seconds
+
+# Ours are 100 frames long. The slower side draws fewer, but enough to spread its set-up.
+RIVAL_FRAMES = 20
 
 
-def per_frame(baseline: Callable[..., None], samples: Any, path: Path) -> float:
-    return seconds(partial(baseline, samples, path)) / len(samples)
+def floor(samples: np.ndarray, truth: tuple[float, ...], path: Path) -> float:
+    """Palette mapping and encoding alone, for one frame."""
+    scene, drawn = TrinomialScene(None, running_tally=True), []
+    for counts in samples:
+        scene.show(1.0 * counts, np.array(truth))
+        drawn.append(scene.stage.draw().copy())
+    return seconds(partial(write, path, drawn, len(drawn), 2, 0), 3) / len(drawn)
 
 
 def frames(folder: Path) -> Iterator[Row]:
-    path = folder / "bench.gif"
+    path, few = folder / "bench.gif", trinomial.sample(100, EVEN, 4, rng=0)
     animations.trinomial_gif(5, path, frames=1)
-    baselines.direct_trinomial_gif(trinomial.sample(5, EVEN, 1, rng=0), path)
-    for n, truth in [*((n, EVEN) for n in SIZES), (20, SKEWED), (10, RARE), (10**6, EVEN)]:
+    baselines.direct_trinomial_gif(few[:1], path)
+    for n, truth in [(10, EVEN), (1000, EVEN), (20, SKEWED)]:
         film = partial(animations.trinomial_gif, n, path, probabilities=truth, rng=n)
         ours, samples = seconds(film, 3) / 100, trinomial.sample(n, truth, 100, rng=n)
+        rival = partial(
+            baselines.func_animation, samples[:RIVAL_FRAMES], path, PillowWriter(fps=2), 800
+        )
         name = f"trinomial frame, n = {n:,}" + ("" if truth == EVEN else f", {truth}")
-        direct = per_frame(baselines.direct_trinomial_gif, samples[:4], path)
-        yield f"{name} / direct", ours, direct, "50x"
-        if n in (10, 1000) and truth == EVEN:
-            reused = per_frame(baselines.func_animation_gif, samples[:15], path)
-            yield f"{name} / FuncAnimation", ours, reused, "12x"
-            scene = TrinomialScene(running_tally=True)
-            drawn = [scene.draw(1.0 * counts, np.array(truth)).copy() for counts in samples]
-            floor = seconds(partial(lambda pictures: list(encode(pictures, 2)), drawn), 3) / 100
-            yield f"{name}: palette and encoding", floor, None, f"frame = {ours / floor:.1f} floors"
-    for n, shape in [(10, "peaked"), (1000, "peaked"), (100, "nearly flat"), (1000, "sharp")]:
-        film = partial(animations.cubic_gif, n, path, distribution=SHAPES[shape], rng=n)
-        direct = per_frame(baselines.direct_cubic_gif, SHAPES[shape].sample((6, n), n), path)
-        yield f"cubic frame, n = {n:,}, {shape} / direct", seconds(film) / 100, direct, "15x"
+        target = f"35x; {ours / floor(samples, truth, path):.1f} floors, toward 3"
+        yield f"{name} / FuncAnimation", ours, seconds(rival) / RIVAL_FRAMES, target
+
+    ours = seconds(partial(animations.trinomial_gif, 100, path, rng=0)) / 100
+    direct = seconds(partial(baselines.direct_trinomial_gif, few, path)) / len(few)
+    yield "trinomial frame, n = 100 / a new figure, full mesh", ours, direct, "50x"
+
+    for n in (10, 1000):
+        ours = seconds(partial(animations.cubic_gif, n, path, rng=n)) / 100
+        data = SHAPES["peaked"].sample((RIVAL_FRAMES, n), n)
+        theirs = seconds(partial(baselines.cubic_func_animation, data, path)) / RIVAL_FRAMES
+        yield f"cubic frame, n = {n:,} / FuncAnimation on our fit", ours, theirs, ""
+
+
+def seconds_with_encoder(work: Callable[[], object]) -> float:
+    """CPU time, that of child processes included."""
+    start = sum(os.times()[:4])
+    work()
+    return sum(os.times()[:4]) - start
+
+
+def video(folder: Path) -> Iterator[Row]:
+    path, samples = folder / "bench.mp4", trinomial.sample(30, EVEN, RIVAL_FRAMES, rng=1)
+    ours = seconds_with_encoder(partial(animations.trinomial_gif, 30, path, width=1920, rng=1))
+    with mpl.rc_context({"animation.ffmpeg_path": imageio_ffmpeg.get_ffmpeg_exe()}):
+        writer = FFMpegWriter(2, "libx264", extra_args=["-pix_fmt", "yuv420p", *H264])
+        rival = seconds_with_encoder(partial(baselines.func_animation, samples, path, writer, 1920))
+    yield "video frame, 1920 wide / FuncAnimation", ours / 100, rival / RIVAL_FRAMES, "3x"
 
 
 def sliders(_: Path) -> Iterator[Row]:
-    for explorer, name, sizes in [
-        (animations.trinomial_explorer(1), "p", (10, 10**6)),
-        (animations.cubic_explorer(1), "B", (10, 3000)),
+    for label, explorer, name, settings in [
+        ("trinomial slider", animations.trinomial_explorer(1), "p", {"n": 10}),
+        ("magnified slider", animations.trinomial_explorer(1), "p", {"n": 10**6, "magnify": True}),
+        ("cubic slider", animations.cubic_explorer(1), "B", {"n": 3000}),
     ]:
-        for n in sizes:
-            explorer.controls["n"].value = n
-            moves = [
-                partial(setattr, explorer.controls[name], "value", k / 20) for k in range(1, 14)
-            ]
-            ours = float(np.median([seconds(move) for move in moves]))
-            yield f"slider {name}, n = {n:,}", ours, None, "50 ms"
+        for control, value in settings.items():
+            explorer.controls[control].value = value
+        moves = [partial(setattr, explorer.controls[name], "value", k / 20) for k in range(1, 14)]
+        ours = float(np.median([seconds(move) for move in moves]))
+        yield f"{label}, n = {settings['n']:,}", ours, None, "50 ms"
 
 
-PARTS = [frames, sliders]
+PARTS = [frames, video, sliders]

@@ -16,7 +16,7 @@ from matplotlib.transforms import Affine2D, Transform
 from .._checks import Floats
 from ..plots import INK, as_written
 
-FONT = FontProperties("DejaVu Sans", "normal", "normal", "normal", "normal", size=10)
+FONT = FontProperties(family="DejaVu Sans", style="normal", weight="normal", size=10)
 # ASCII is set letter by letter. Other scripts may join or reorder their letters, so stay whole.
 _PIECES = re.compile(r"[ -~]|[^ -~]+(?: [^ -~]+)*")
 

@@ -132,9 +132,7 @@ class MagnifyingScene(TrinomialScene):
             self._close_map.show(counts, rings, outline, truth)
             self._close_map.point.set_visible(self._close.viewLim.contains(*truth[:2]))
             self._ellipse.set_data(*(ellipse[0].T[:2] if ellipse else ([], [])))
-            self._key.text = (
-                "dotted: the ellipse that it tends to" if ellipse else "a zero count has no ellipse"
-            )
+            self._key.text = "dotted: the approximating ellipse" if ellipse else "a count is zero"
 
 
 def _number(value: float) -> str:
