@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -75,9 +76,8 @@ def write(path: StrPath, frames: Iterable[Pixels], count: int, fps: float, hold:
 def _write_video(path: Path, frames: Iterable[Pixels], seconds: Floats, fps: float) -> None:
     import imageio.v2 as imageio
 
-    with imageio.get_writer(
-        path, fps=fps, codec="libx264", quality=None, macro_block_size=1, output_params=[*H264]
-    ) as video:
+    options: dict[str, Any] = {"quality": None, "macro_block_size": 1, "ffmpeg_log_level": "error"}
+    with imageio.get_writer(path, fps=fps, codec="libx264", output_params=H264, **options) as video:
         for frame, duration in zip(frames, seconds, strict=True):
             for _ in range(round(duration * fps)):
                 video.append_data(frame)

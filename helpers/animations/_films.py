@@ -39,8 +39,8 @@ def trinomial_gif(
     frames, truth = _frame_count(frames), read_probabilities(probabilities)
     samples = sample(n, truth, frames, rng).astype(float)
     scene = TrinomialScene(keys_of(probabilities), running_tally=True)
-    show = partial(scene.show, truth=truth)
-    return scene.stage.save(path, show, samples, fps=fps, width=width, frame=frame)
+    scene.aim(truth)
+    return scene.stage.save(path, scene.show, samples, fps=fps, width=width, frame=frame)
 
 
 def trinomial_growth_gif(
@@ -59,8 +59,8 @@ def trinomial_growth_gif(
     additions = np.diff(_growing_sizes(n, MAX_N, frames), prepend=0)
     samples = np.random.default_rng(rng).multinomial(additions, truth).cumsum(axis=0, dtype=float)
     scene = TrinomialScene(keys_of(probabilities), running_tally=False)
-    show = partial(scene.show, truth=truth)
-    return scene.stage.save(path, show, samples, fps=fps, width=width, frame=frame, hold=_HOLD)
+    scene.aim(truth)
+    return scene.stage.save(path, scene.show, samples, fps=fps, width=width, frame=frame, hold=_HOLD)
 
 
 def cubic_gif(

@@ -27,7 +27,7 @@ from ..plots import (
     wrapped,
 )
 from ..trinomial import confidence_region, log_likelihood
-from ._stage import Stage
+from ._stage import HEIGHT, WIDTH, Stage
 
 EXAMPLE_PROBABILITIES = (0.3, 0.3, 0.4)
 EXAMPLE_CUBIC = CubicUniform.centered(4, 0.4, 0.5)
@@ -56,10 +56,13 @@ class TrinomialScene:
         self._left = stage.axes(54 + margin, 52 + margin, 300 - margin, 300 - margin)
         self._right = stage.axes(404, 8 + margin, 372, 372 - margin, projection="3d")
         self._heat_map, self._surface = HeatMap(self._left), Surface(self._right)
-        scale = stage.axes(274, 214, 104, 8, xticks=[0, 1], yticks=[])
+        # A colour bar with axes of its own would take as long to set up as five frames to draw.
         bands = np.arange(LIKELIHOOD.N + 1)
-        scale.pcolormesh(bands / LIKELIHOOD.N, [0, 1], [bands[:-1]], cmap=LIKELIHOOD)
-        stage.caption(272, 228, "relative likelihood", size=12)
+        edges = (274 + 104 * bands / LIKELIHOOD.N) / WIDTH, np.array([214, 222]) / HEIGHT
+        place = {"transform": stage.figure.transFigure, "clip_on": False, "zorder": 0}
+        self._left.pcolormesh(*edges, [bands[:-1]], cmap=LIKELIHOOD, **place)
+        for x, y, words in [(272, 228, "relative likelihood"), (272, 200, "0"), (372, 200, "1")]:
+            stage.caption(x, y, words, size=12)
         self._title = stage.caption(54, 378, "n = ", size=15)
         self._truth = stage.caption(178, 346, "truth ", TRUTH_POINT)
         self._estimate = stage.caption(178, 327, "estimate ", ESTIMATE_POINT)
@@ -85,19 +88,25 @@ class TrinomialScene:
             return "counts ({:.0f}, {:.0f}, {:.0f})".format(*counts)
         return ",  ".join(map("{} {:,.0f}".format, self._short_names, counts))
 
-    def show(self, counts: Floats, truth: Floats, confidence_level: float = 0.95) -> None:
-        n, rings = counts.sum(), rings_of(counts)
-        (outline,) = confidence_region(counts, confidence_level, "likelihood-ratio").outline()
-        self._heat_map.show(counts, rings, [outline], truth)
-        self._surface.show(rings, outline, confidence_level)
-        at_peak, at_truth = log_likelihood(counts, *np.transpose([counts[:2] / n, truth[:2]]))
-        caught = bool(np.exp(at_truth - at_peak) >= 1 - confidence_level)
+    def aim(self, truth: Floats, confidence_level: float = 0.95) -> None:
+        """Set what stays the same from one sample to the next."""
+        self._point, self._level = truth, confidence_level
+        self._truth.text = "({:.3g}, {:.3g})".format(*truth)
+        self._region.text = f"{percent(confidence_level)} likelihood-ratio region"
+
+    def _outline(self, counts: Floats, method: str = "likelihood-ratio") -> list[Floats]:
+        return confidence_region(counts, self._level, method).outline()
+
+    def show(self, counts: Floats) -> None:
+        n, rings, outline = counts.sum(), rings_of(counts), self._outline(counts)
+        self._heat_map.show(counts, rings, outline, self._point)
+        self._surface.show(rings, outline[0], self._level)
+        at_peak, at_truth = log_likelihood(counts, *np.transpose([counts / n, self._point])[:2])
+        caught = bool(np.exp(at_truth - at_peak) >= 1 - self._level)
         self._verdict.text, self._count.text = self._tally.record(caught)
         digits = 2 if n <= 100 else 3 if n <= 10_000 else 4
         self._title.text = f"{n:,.0f}    {self._counted(counts)}"
-        self._truth.text = "({:.3g}, {:.3g})".format(*truth)
         self._estimate.text = f"({counts[0] / n:.{digits}f}, {counts[1] / n:.{digits}f})"
-        self._region.text = f"{percent(confidence_level)} likelihood-ratio region"
         self._peak.text = f"{np.exp(at_peak):.3g}"
 
 
@@ -114,23 +123,18 @@ class MagnifyingScene(TrinomialScene):
         (self._ellipse,) = self._close.plot([], [], ":", color="white", lw=1.3)
         self._key = self.stage.caption(490, 352)
 
-    def show(
-        self, counts: Floats, truth: Floats, confidence_level: float = 0.95, magnify: bool = False
-    ) -> None:
-        super().show(counts, truth, confidence_level)
-        self._right.set_visible(not magnify)
-        self._close.set_visible(magnify)
+    def show(self, counts: Floats, magnify: bool = False) -> None:
+        super().show(counts)
+        if magnify != self._close.get_visible():
+            self._right.set_visible(not magnify)
+            self._close.set_visible(magnify)
         self._key.text = ""
         if magnify:
-            rings = rings_of(counts)
-            outline, ellipse = (
-                confidence_region(counts, confidence_level, method).outline()
-                for method in ("likelihood-ratio", "wald")
-            )
+            rings, ellipse = rings_of(counts), self._outline(counts, "wald")
             (left, bottom), (right, top) = rings[0].min(axis=0), rings[0].max(axis=0)
             self._close.set(xlim=(left, right), ylim=(bottom, top))
-            self._close_map.show(counts, rings, outline, truth)
-            self._close_map.point.set_visible(self._close.viewLim.contains(*truth[:2]))
+            self._close_map.show(counts, rings, self._outline(counts), self._point)
+            self._close_map.point.set_visible(self._close.viewLim.contains(*self._point[:2]))
             self._ellipse.set_data(*(ellipse[0].T[:2] if ellipse else ([], [])))
             self._key.text = "dotted: the approximating ellipse" if ellipse else "a count is zero"
 

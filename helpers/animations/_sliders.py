@@ -36,7 +36,8 @@ def trinomial_explorer(rng: Seed = None) -> Explorer:
 
     def show(n: int, p: float, q: float, level: float, magnify: bool, rng: Seed) -> None:
         truth = np.array([p, q, max(1 - p - q, 0)])
-        scene.show(sample(n, truth, rng=rng).astype(float), truth, level, magnify)
+        scene.aim(truth, level)
+        scene.show(sample(n, truth, rng=rng).astype(float), magnify)
 
     p, q = ((start, 0, 1) for start in EXAMPLE_PROBABILITIES[:2])
     return _TrinomialExplorer(

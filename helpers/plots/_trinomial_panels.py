@@ -72,7 +72,11 @@ class HeatMap:
         triangle_axes(ax)
         ax.add_patch(Polygon(TRIANGLE, **_FLOOR))
         colours = _COLOURS[1:-1]
-        self._bands = PolyCollection([], facecolors=colours, edgecolors=colours, antialiased=False)
+        # The bands' paths are views of this array: making new paths costs as much as drawing them.
+        self._rings = np.zeros((len(colours), _POINTS, 2))
+        self._bands = PolyCollection(
+            list(self._rings), closed=False, color=colours, antialiased=False
+        )
         ax.add_collection(self._bands, autolim=False)
         (self.region,) = ax.plot([], [], **REGION_LINE)
         (self.estimate,) = ax.plot([], [], **ESTIMATE_POINT, **WHOLE_ON_EDGES)
@@ -82,7 +86,8 @@ class HeatMap:
         self, counts: Floats, rings: Floats, outline: list[Floats], point: Floats | None
     ) -> None:
         extent = _extent(self._ax, rings[1])
-        self._bands.set_verts(list(rings[1:-2]), closed=False)
+        self._rings[:] = rings[1:-2]
+        self._bands.stale = True
         self._bands.set_linewidth(_hairline(extent))
         self.region.set_data(*joined(outline))
         self.estimate.set_data(*counts[:2, None] / counts.sum())
