@@ -1,0 +1,1 @@
+"""The notebooks and the manual as a static site. `make site` builds it."""
