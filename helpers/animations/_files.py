@@ -7,7 +7,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -77,7 +77,9 @@ def _write_video(path: Path, frames: Iterable[Pixels], seconds: Floats, fps: flo
     import imageio.v2 as imageio
 
     options: dict[str, Any] = {"quality": None, "macro_block_size": 1, "ffmpeg_log_level": "error"}
-    with imageio.get_writer(path, fps=fps, codec="libx264", output_params=H264, **options) as video:
+    video = imageio.get_writer(path, fps=fps, codec="libx264", output_params=H264, **options)
+    # imageio's own context manager leaves ffmpeg running after an error.
+    with closing(video):
         for frame, duration in zip(frames, seconds, strict=True):
             for _ in range(round(duration * fps)):
                 video.append_data(frame)

@@ -3,7 +3,7 @@
 The palette grows as colours turn up. An entry never changes, so nothing flickers.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,9 @@ _UNCHANGED = 0
 _ENTRIES = 256
 # A colour gets an entry if its nearest one would put more squared error than this in a frame.
 # So areas are exact, while the many blends along smooth edges share a few, which compress better.
-_TOLERANCE = 12_000
+_TOLERANCE = 7000
+# Added to each colour's count, so that even a lone pixel is not far off.
+_EXTRA_PIXELS = 2
 _PALETTE_OFFSET = 13
 
 
@@ -33,6 +35,7 @@ class _Palette:
     def admit(self, pixels: NDArray[np.uint32]) -> bool:
         """Find or add an entry for each colour, and say whether there was room."""
         colours, counts = np.unique(pixels, return_counts=True)
+        counts = counts + _EXTRA_PIXELS
         rgb = colours.view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)
         poor = counts * self._errors(rgb, self._index_of[colours]) > _TOLERANCE
         if not poor.any():
@@ -58,36 +61,44 @@ class _Palette:
         return self._index_of.take(pixels)
 
 
+def _changes(frames: Iterable[Pixels]) -> Iterator[tuple[Image.Image, tuple[int, int], _Palette]]:
+    """For each frame, the box that changed, its corner, and the palette that it uses."""
+    palette, previous = _Palette(), None
+    for frame in frames:
+        pixels = frame.view("<u4")[..., 0]
+        if previous is None:
+            previous, on_screen = ~pixels, np.zeros(pixels.shape, np.uint8)
+        changed = pixels != previous
+        # One pixel always counts as changed, so that a repeated frame keeps its turn.
+        changed[0, 0] |= not changed.any()
+        rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
+        box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        previous[box], changed = pixels[box], changed[box]
+        colours = pixels[box][changed] & 0xFFFFFF
+        if not palette.admit(colours):
+            palette, on_screen[:] = _Palette(), _UNCHANGED
+            palette.admit(colours)
+        indices = np.zeros(changed.shape, np.uint8)
+        indices[changed] = palette.indices(colours)
+        # A slight change may leave a pixel with the entry that it had.
+        indices *= indices != on_screen[box]
+        on_screen[box] = indices + on_screen[box] * (indices == _UNCHANGED)
+        yield Image.fromarray(indices), (int(columns[0]), int(rows[0])), palette
+
+
 def write_gif(path: Path, frames: Iterable[Pixels], seconds: NDArray[np.float64]) -> None:
     """`seconds` is how long each frame shows."""
     # A GIF counts in hundredths. Rounding the running time, not each delay, keeps the rate.
-    delays = np.diff(np.floor(100 * seconds.cumsum() + 0.501), prepend=0)
-    palette = shared = _Palette()
-    previous = None
+    delays = np.diff(np.rint(100 * seconds.cumsum()), prepend=0)
     with path.open("wb") as file:
-        for frame, delay in zip(frames, delays, strict=True):
-            pixels = frame.view("<u4")[..., 0]
-            if previous is None:
-                previous, blank = ~pixels, Image.new("P", pixels.shape[::-1])
-                blank.putpalette(bytes(shared))
-                file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
-            changed = pixels != previous
-            # One pixel always counts as changed, so that a repeated frame keeps its turn.
-            changed[0, 0] |= not changed.any()
-            rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
-            box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            previous[box], changed = pixels[box], changed[box]
-            colours = pixels[box][changed] & 0xFFFFFF
-            if not palette.admit(colours):
-                palette = _Palette()
-                palette.admit(colours)
-            indices = np.zeros(changed.shape, np.uint8)
-            indices[changed] = palette.indices(colours)
-            image = Image.fromarray(indices)
+        for (image, corner, palette), delay in zip(_changes(frames), delays, strict=True):
             image.putpalette(bytes(palette))
+            if file.tell() == 0:
+                file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
+                shared = palette
             blocks = GifImagePlugin.getdata(
                 image,
-                offset=(int(columns[0]), int(rows[0])),
+                offset=corner,
                 duration=10 * delay,
                 transparency=_UNCHANGED,
                 disposal=1,
@@ -97,5 +108,6 @@ def write_gif(path: Path, frames: Iterable[Pixels], seconds: NDArray[np.float64]
             # Pillow keeps this list alive until the next full garbage collection.
             blocks.clear()
         file.write(b";")
+        # The header was written before the palette was complete.
         file.seek(_PALETTE_OFFSET)
         file.write(bytes(shared))

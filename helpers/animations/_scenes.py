@@ -80,7 +80,7 @@ class TrinomialScene:
         self._short_names = [wrapped(name, 16, 1) for name in names]
         self._left.set(xlabel=f"probability of {first}", ylabel=f"probability of {second}")
         self._right.set(xlabel=first, ylabel=second)
-        as_written(self._left.xaxis.label, self._left.yaxis.label, columns=40, lines=2)
+        as_written(self._left.xaxis.label, self._left.yaxis.label, columns=36, lines=2)
         as_written(self._right.xaxis.label, self._right.yaxis.label, columns=16, lines=1)
 
     def _counted(self, counts: Floats) -> str:

@@ -13,6 +13,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D
 
@@ -119,7 +120,8 @@ class Stage:
         """The current picture as RGBA. The next call overwrites the array."""
         if self.figure.dpi != (dpi := _DPI * width / WIDTH):
             self.figure.set_dpi(dpi)
-        if self.figure.stale:
+        # Captions, like all that `add_artist` adds, do not pass their mark on to the figure.
+        if self.figure.stale or any(a.stale and not a.get_animated() for a in self.figure.artists):
             self._draw_background()
         self._canvas.restore_region(self._background)
         renderer = self._canvas.get_renderer()
@@ -140,10 +142,12 @@ class Stage:
             for layers in self._layers()
             for artist in dropwhile(lambda a: not (a.stale or a.get_animated()), layers)
         ]
-        hidden = [artist for artist in self._moving if artist.get_visible()]
         for artist in self._moving:
-            # From now on, a change to it leaves the figure fresh.
+            # From now on the figure leaves it out, and stays fresh when it changes.
             artist.set_animated(True)
+        # Axes draw their images even so.
+        hidden = [a for a in self._moving if isinstance(a, AxesImage) and a.get_visible()]
+        for artist in hidden:
             artist.set_visible(False)
         try:
             self._canvas.draw()
