@@ -143,7 +143,7 @@ def busy_scene():
     bars, (line,) = ax.bar(x, x / 2, 0.02, bottom=0.1), ax.plot(x, x, label="a")
     ax.plot(x, x[::-1], color="red", lw=5)
     dots, legend, caption = ax.scatter(x, x**2 + 0.1), ax.legend(), stage.caption(9, 380, "t = ")
-    cloud = solid.scatter(x, x, x)
+    cloud, (path,) = solid.scatter(x, x, x), solid.plot(x, x, x, zorder=0)
     return stage, [
         lambda t: line.set_ydata(0.5 + t * (x - 0.5)),
         lambda t: line.set_visible(t > 0.5),
@@ -158,6 +158,7 @@ def busy_scene():
         lambda t: stage.figure.suptitle(f"{t:.2f}"),
         lambda t: setattr(caption, "text", f"{t:.2f}"),
         lambda t: cloud.set_sizes([99 * t]),
+        lambda t: path.set_linewidth(9 * t),
     ]
 
 
@@ -204,7 +205,10 @@ def test_a_video_has_every_frame_at_the_right_time(fps, width, size, tmp_path, c
     stage, show = counter()
     values = [3, 3, *range(1, 29)]
     path = stage.save(tmp_path / "a b.MP4", show, values, fps=fps, width=width, hold=1)
-    frames, facts = iio.imread(path, plugin="FFMPEG"), iio.immeta(path, plugin="FFMPEG")
+    frames, facts = (
+        iio.imread(path, plugin="FFMPEG").astype(np.int16),
+        iio.immeta(path, plugin="FFMPEG"),
+    )
     assert lengths(frames) == values + [28] * fps
     assert (facts["codec"], facts["fps"], facts["size"]) == ("h264", fps, size)
     assert facts["pix_fmt"].startswith("yuv420p")
@@ -432,7 +436,9 @@ def test_characters_that_no_font_has_give_one_message(tmp_path):
     assert f"no installed font has the characters {''.join(unassigned)}" in message
 
 
-@pytest.mark.parametrize("word", ["Would rather not say ", "わからない", r"$5 \no{ $", "STRONGLY DISAGREE "])
+@pytest.mark.parametrize(
+    "word", ["Would rather not say ", "わからない", r"$5 \no{ $", "STRONGLY DISAGREE "]
+)
 def test_long_labels_stay_inside_the_frame(word, tmp_path):
     picture = picture_of([f"{i} {word * 30}" for i in range(3)], tmp_path)
     assert (picture[[0, -1]] == 255).all() and (picture[:, [0, -1]] == 255).all()

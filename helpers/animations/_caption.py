@@ -43,7 +43,7 @@ class Caption(Artist):
     def __init__(self, x: float, y: float, size: float, text: str, stage: Transform) -> None:
         super().__init__()
         self._size, self._place = size, Affine2D().scale(size).translate(x, y) + stage
-        self._text = ""
+        self._text, self.width = "", 0.0
         self.text = text
 
     @property
@@ -52,18 +52,14 @@ class Caption(Artist):
 
     @text.setter
     def text(self, text: str) -> None:
-        if str(text) != self._text:
-            self._text, self.stale = str(text), True
-            outlines, codes, advances = zip(
-                *map(_outline, _PIECES.findall(self._text or " ")), strict=True
-            )
+        if (line := str(text).replace("\n", " ")) != self._text:
+            self._text, self.stale = line, True
+            pieces = map(_outline, _PIECES.findall(line or " "))
+            outlines, codes, advances = zip(*pieces, strict=True)
             vertices = np.concatenate(outlines)
             vertices[:, 0] += np.repeat(np.cumsum(advances) - advances, list(map(len, codes)))
             self._path = Path(vertices, np.concatenate(codes))
-
-    @property
-    def width(self) -> float:
-        return self._size * sum(_outline(piece)[2] for piece in _PIECES.findall(self._text))
+            self.width = self._size * sum(advances)
 
     def draw(self, renderer: RendererBase) -> None:
         if self._text and self.get_visible():

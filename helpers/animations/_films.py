@@ -60,7 +60,9 @@ def trinomial_growth_gif(
     samples = np.random.default_rng(rng).multinomial(additions, truth).cumsum(axis=0, dtype=float)
     scene = TrinomialScene(keys_of(probabilities), running_tally=False)
     scene.aim(truth)
-    return scene.stage.save(path, scene.show, samples, fps=fps, width=width, frame=frame, hold=_HOLD)
+    return scene.stage.save(
+        path, scene.show, samples, fps=fps, width=width, frame=frame, hold=_HOLD
+    )
 
 
 def cubic_gif(

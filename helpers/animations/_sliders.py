@@ -19,6 +19,12 @@ def _sizes(largest: int) -> tuple[int, dict[str, int]]:
     return 30, {f"{n:,}": n for n in steps if n <= largest}
 
 
+def _captioned(explorer: Explorer) -> Explorer:
+    if explorer.controls:
+        explorer.controls["level"].description = "confidence"
+    return explorer
+
+
 class _TrinomialExplorer(Explorer):
     def _redraw(self, change: Any = None) -> None:
         p, q = self.controls["p"], self.controls["q"]
@@ -40,9 +46,8 @@ def trinomial_explorer(rng: Seed = None) -> Explorer:
         scene.show(sample(n, truth, rng=rng).astype(float), magnify)
 
     p, q = ((start, 0, 1) for start in EXAMPLE_PROBABILITIES[:2])
-    return _TrinomialExplorer(
-        scene.stage, show, rng=rng, n=_sizes(10**6), p=p, q=q, level=_LEVEL, magnify=False
-    )
+    controls = {"n": _sizes(10**6), "p": p, "q": q, "level": _LEVEL, "magnify": False}
+    return _captioned(_TrinomialExplorer(scene.stage, show, rng=rng, **controls))
 
 
 def cubic_explorer(rng: Seed = None) -> Explorer:
@@ -55,4 +60,5 @@ def cubic_explorer(rng: Seed = None) -> Explorer:
 
     A, B = (EXAMPLE_CUBIC.A, 0, 10, 0.01), (EXAMPLE_CUBIC.B, 0, 1, 0.01)
     C = (EXAMPLE_CUBIC.C, 0.02, 2, 0.01)
-    return Explorer(scene.stage, show, rng=rng, n=_sizes(3000), A=A, B=B, C=C, level=_LEVEL)
+    controls = {"n": _sizes(3000), "A": A, "B": B, "C": C, "level": _LEVEL}
+    return _captioned(Explorer(scene.stage, show, rng=rng, **controls))

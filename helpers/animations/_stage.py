@@ -158,7 +158,7 @@ class Stage:
 
 
 def _contents(ax: Axes) -> list[Artist]:
-    artists = [*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts, *ax.artists]
-    # matplotlib's own 3-D shapes can be drawn only by their axes.
-    flat = {a for a in [*artists, ax.title, ax.get_legend()] if not hasattr(a, "do_3d_projection")}
-    return sorted((a for a in ax.get_children() if a in flat), key=Artist.get_zorder)
+    """In the order of painting. matplotlib's own 3-D shapes can be drawn only by their axes."""
+    flat = [*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts, ax.get_legend()]
+    free = {*ax.artists, ax.title, *(() if ax.name == "3d" else flat)}
+    return sorted((a for a in ax.get_children() if a in free), key=Artist.get_zorder)
