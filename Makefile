@@ -6,10 +6,10 @@ RUN := PATH="$$PWD/.venv/bin:$$PATH" .venv/bin/python -m
 NEEDS_helpers :=
 NEEDS_render := ipykernel jupytext nbclient
 NEEDS_lab := ipywidgets jupyterlab jupytext
-NEEDS_site := --requirement website/requirements.txt
+NEEDS_site := $(NEEDS_render) --requirement website/requirements.txt
 NEEDS_bench := $(NEEDS_render) imageio imageio-ffmpeg ipywidgets pandas
 NEEDS_install := pytest
-NEEDS_test := --requirement requirements.txt
+NEEDS_test := --requirement requirements.txt --requirement website/requirements.txt
 
 .PHONY: help render lab site test test-browser test-install bench calibration
 
@@ -23,7 +23,7 @@ help: ## List the targets
 	@$(RUN) pip install --quiet --no-compile --constraint requirements.txt --editable . $(NEEDS_$*)
 	@touch $@
 
-.venv/ready-site: website/requirements.txt
+.venv/ready-site .venv/ready-test: website/requirements.txt
 
 render: .venv/ready-render ## Run the notebooks and regenerate images/ (one only: NOTEBOOK=name)
 	@$(RUN) scripts.render "$$NOTEBOOK"
@@ -32,13 +32,15 @@ lab: .venv/ready-lab ## Open the notebooks in JupyterLab
 	@JUPYTER_CONFIG_PATH="$$PWD/.jupyter" $(RUN) jupyterlab \
 		--LabApp.default_url=/lab/tree/notebooks $(LAB_OPTIONS)
 
-site: .venv/ready-site ## Build the web site
+site: .venv/ready-site ## Build the web site in build/site
+	@$(RUN) scripts.pairs check
 	@$(RUN) website.build
 
-test: .venv/ready-test ## Run ruff, mypy, pytest and nbval
+test: .venv/ready-test ## Run ruff, mypy, the pair check, pytest and nbval
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) scripts.pairs check
 	$(RUN) pytest -q --numprocesses=auto
 
 test-browser: .venv/ready-test ## Drive JupyterLab and the site in Chromium (needs chromium on PATH)

@@ -1,16 +1,22 @@
 """Imports and the make targets."""
 
+import os
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import PIPE, STDOUT
+from unittest import mock
 
 import numpy as np
 
-from helpers import trinomial
+from .timing import Row, in_new_process, released
 
-from . import baselines
-from .timing import EVEN, SIZES, Row, in_new_process
+PROJECT = [".jupyter", "helpers", "images", "notebooks", "scripts"]
+TOP_FILES = ["Makefile", "README.md", "pyproject.toml", "requirements.txt"]
 
 
 def imports(_: Path) -> Iterator[Row]:
@@ -21,15 +27,45 @@ def imports(_: Path) -> Iterator[Row]:
         yield f"import helpers.{name} / scipy.special", ours, theirs, "0.83x"
 
 
+def copies(folder: Path) -> Iterator[Path]:
+    """This checkout and the released commit, each as a clone would have it."""
+    for name, source in [("now", Path()), ("released", released())]:
+        for part in PROJECT:
+            skip = shutil.ignore_patterns("__pycache__", "mine")
+            shutil.copytree(source / part, folder / name / part, ignore=skip)
+        for part in TOP_FILES:
+            shutil.copy(source / part, folder / name)
+        yield folder / name
+
+
 def render(folder: Path) -> Iterator[Row]:
-    for part in ("notebooks", "scripts"):
-        shutil.copytree(part, folder / part)
-    wall, peak = in_new_process(["-m", "scripts.render"], folder)
-    start = time.perf_counter()
-    for n in SIZES:
-        baselines.direct_trinomial_gif(trinomial.sample(n, EVEN, 4, rng=n), folder / "bench.gif")
-    direct = (time.perf_counter() - start) * 100 / 4
-    yield "make render / five direct GIFs", wall, direct, f"8x; {peak:.0f} MB, under 500"
+    def run(copy: Path) -> tuple[float, float]:
+        # The kernels must import that copy's helpers, and not the installed one.
+        with mock.patch.dict(os.environ, PYTHONPATH=str(copy)):
+            return in_new_process(["-m", "scripts.render"], copy)
+
+    (now, peak), (then, _) = map(run, copies(folder))
+    count = len(list(Path("notebooks").glob("*.ipynb")))
+    yield f"make render, {count} notebooks / the released 4", now, then, f"1x; {peak:.0f} MB"
 
 
-PARTS = [imports, render]
+def first_lab(folder: Path) -> Iterator[Row]:
+    def seconds_to_serve(copy: Path) -> float:
+        options = "LAB_OPTIONS=--no-browser --allow-root"
+        command = ["make", "lab", f"PYTHON={sys.executable}", options]
+        start = time.perf_counter()
+        with subprocess.Popen(
+            command, cwd=copy, stdout=PIPE, stderr=STDOUT, text=True, start_new_session=True
+        ) as make:
+            assert make.stdout and any("is running at" in line for line in make.stdout)
+            elapsed = time.perf_counter() - start
+            os.killpg(make.pid, signal.SIGTERM)
+            make.communicate()
+        return elapsed
+
+    # The released commit goes second, so pip's download cache can only favour it.
+    now, then = map(seconds_to_serve, copies(folder))
+    yield "a fresh clone to a running Lab / the released commit", now, then, "2x"
+
+
+PARTS = [imports, render, first_lab]

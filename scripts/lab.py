@@ -1,6 +1,7 @@
 """How `make lab` opens and saves a pair. Left to itself, Jupytext would trust the newer file."""
 
 from collections import defaultdict
+from os.path import relpath
 from pathlib import Path
 from secrets import token_hex
 from typing import Any, ClassVar
@@ -22,7 +23,7 @@ class PairedContents(AsyncTextFileContentsManager):
     _seen: ClassVar[defaultdict[object, set[Any]]] = defaultdict(set)
 
     def _file(self, path: str) -> Path:
-        return Path(self._get_os_path(path.strip("/")))
+        return Path(relpath(self._get_os_path(path.strip("/"))))
 
     def exists(self, path: str) -> bool:
         """Either file of a pair takes the name for both, so Lab asks before it reuses one."""
@@ -33,7 +34,8 @@ class PairedContents(AsyncTextFileContentsManager):
         path, file = path.strip("/"), self._file(path)
         if not (is_paired(file) and (stored := (pair := Pair(file)).stored)):
             return await super().get(path, content, type, **options)
-        model = self._base_model(str(Path(path).with_name(next(iter(stored)).name)))
+        present = file if file in stored else next(iter(stored))
+        model = self._base_model(path.removesuffix(file.suffix) + present.suffix)
         if content and type == "file":
             model = await super().get(path, content, type, **options)
             self._seen[file].add(stored[file])
@@ -79,17 +81,21 @@ class PairedContents(AsyncTextFileContentsManager):
         files = list(Pair(old).stored) if is_paired(old) else [old]
         # Lab would answer the usual 409 by replacing one file of the two.
         if (len(files) == 2 or is_paired(new)) and Pair(new).stored:
-            raise HTTPError(400, f"The name {new.stem} is taken, so nothing was renamed.")
+            raise HTTPError(400, f"Not renamed: the name {new.stem} is taken.")
         if len(files) == 2 and old.suffix != new.suffix:
-            raise HTTPError(400, f"{old.name} is one of a pair, and must end in {old.suffix}.")
+            raise HTTPError(400, f"Not renamed: one of a pair must end in {old.suffix}.")
         await self.super.rename_file(old_path, new_path)
         for twin in set(files) - {old}:
             twin.rename(new.with_suffix(twin.suffix))
 
+    async def restore_checkpoint(self, checkpoint_id: str, path: str) -> None:
+        await super().restore_checkpoint(checkpoint_id, path)
+        if is_paired(file := self._file(path)) and file.suffix == ".ipynb":
+            Pair(file).write(nbformat.read(file, 4))
+
     async def new_untitled(self, path: str = "", type: str = "", ext: str = "") -> Model:
-        return await super().new_untitled(
-            self._own(path) if type == "notebook" else path, type, ext
-        )
+        folder = self._own(path) if type == "notebook" else path
+        return await super().new_untitled(folder, type, ext)
 
     async def copy(self, from_path: str, to_path: str = "") -> Model:
         folder = self._own(to_path) if is_paired(self._file(from_path)) else to_path
@@ -98,4 +104,4 @@ class PairedContents(AsyncTextFileContentsManager):
 
     def _own(self, folder: str) -> str:
         """New notebooks and copies go to the reader's folder, and not among the project's."""
-        return f"{folder}/{MINE.name}" if self._file(folder) == NOTEBOOKS.resolve() else folder
+        return f"{folder}/{MINE.name}" if self._file(folder) == NOTEBOOKS else folder

@@ -9,8 +9,10 @@ import hashlib
 import re
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime
 from itertools import product
+from operator import is_not
 from pathlib import Path
 
 import nbformat
@@ -45,7 +47,7 @@ class Pair:
                 return nbformat.v4.upgrade(nbformat.reads(text, 4))
             return nbformat.v4.new_notebook(cells=from_markdown(text))
         except Exception as error:  # the parsers fail in many ways
-            remedy = f"After a git conflict, run: git checkout --ours '{self.ipynb}'"
+            remedy = f'After a git conflict, run: git checkout --ours "{self.ipynb}"'
             raise PairError(f"{path} cannot be read: {error}\n  {remedy}") from None
 
     def versions(self) -> tuple[NotebookNode, NotebookNode]:
@@ -72,36 +74,30 @@ class Pair:
         if _is_stamped(text, rendered) and self.md.stat().st_mtime <= self.ipynb.stat().st_mtime:
             return rendered
         raise PairError(
-            f"{self.md} and {self.ipynb} were both edited, so neither was touched.\n"
-            f"  See how they differ: .venv/bin/jupytext --diff '{self.md}' '{self.ipynb}'\n"
-            f"  To keep the .md's text: .venv/bin/jupytext --update --to ipynb '{self.md}'\n"
-            "  To keep the .ipynb's text, delete the .md."
+            f"The .md and the .ipynb of {self.name} were both edited, so neither was touched.\n"
+            f'  To compare them: .venv/bin/jupytext --diff "{self.md}" "{self.ipynb}"\n'
+            f'  To keep the text of the .md: .venv/bin/jupytext --update --to ipynb "{self.md}"\n'
+            "  To keep that of the .ipynb, delete the .md."
         )
 
     def write(self, notebook: NotebookNode, seen: Collection[str] = ()) -> list[str]:
         """Returns a notice for each file whose text is not among the digests `seen`."""
         if self._contents() != self.stored:
             raise PairError(f"{self.name} was saved meanwhile. That edit is kept: try again.")
-        new, old = digest(notebook.cells), self._digests()
+        new, old = digest(notebook.cells), dict.fromkeys(self.stored, "unreadable")
+        with suppress(PairError):
+            versions = zip(self.stored, self.versions() if self.stored else (), strict=False)
+            old = {path: digest(version.cells) for path, version in versions}
         notices = [keep_copy(path) for path in old if old[path] not in {new, *seen}]
         _make_storable(notebook)
-        # A .md keeps its author's layout, unless it is Jupytext's own, which may lack markers.
-        if (
-            old.get(self.md) != new
-            or self.stored[self.md] == plain_markdown(notebook.cells).encode()
-        ):
+        # A .md keeps its author's layout, but not Jupytext's own, which may lack markers.
+        plain = plain_markdown(notebook.cells).encode()
+        if old.get(self.md) != new or self.stored[self.md] == plain:
             replace(self.md, to_markdown(notebook.cells).encode())
         replace(self.ipynb, (nbformat.writes(notebook) + "\n").encode())
         # Jupytext on its own refuses a pair whose .md is the older.
         self.md.touch()
         return notices
-
-    def _digests(self) -> dict[Path, str]:
-        try:
-            versions = zip(self.stored, self.versions() if self.stored else (), strict=False)
-            return {path: digest(version.cells) for path, version in versions}
-        except PairError:
-            return dict.fromkeys(self.stored, "unreadable")
 
 
 def _is_stamped(version: NotebookNode, rendered: NotebookNode) -> bool:
@@ -117,14 +113,12 @@ def _is_stamped(version: NotebookNode, rendered: NotebookNode) -> bool:
 
 def _make_storable(notebook: NotebookNode) -> None:
     """Stamp it, and drop what belongs to one kernel or one machine."""
-    for key in ("agreed_lines", "widgets"):
-        notebook.metadata.pop(key, None)
+    notebook.metadata.pop("agreed_lines", None)
     notebook.metadata.setdefault("kernelspec", KERNEL)
     notebook.metadata.update({STAMP: digest(notebook.cells), "language_info": {"name": "python"}})
     # Without this, Jupytext would expect a header in the .md when it compares the two.
     notebook.metadata.jupytext = {"notebook_metadata_filter": "-all"}
     for cell in notebook.cells:
-        cell.metadata.pop("execution", None)
         for output in cell.get("outputs", ()):
             output.get("data", {}).pop(WIDGET, None)
 
@@ -132,7 +126,7 @@ def _make_storable(notebook: NotebookNode) -> None:
 def keep_copy(path: Path) -> str:
     copy = REPLACED / f"{path.stem}.{datetime.now():%Y-%m-%d_%H.%M.%S.%f}{path.suffix}"
     replace(copy, path.read_bytes())
-    return f"{path.name} held other text, which is kept as {copy}"
+    return f"The replaced text is kept as {copy}"
 
 
 def replace(path: Path, content: bytes) -> None:
@@ -162,10 +156,17 @@ def find_pairs(name: str = "") -> list[Pair]:
     raise PairError(f"No notebook is called {name}. There are: {', '.join(p.stem for p in known)}.")
 
 
-if __name__ == "__main__":
-    # Bring each pair into step without running it.
-    try:
-        for pair in find_pairs():
+def main(action: str) -> None:
+    """`check` that each pair agrees, or `sync` it without running a cell."""
+    for pair in find_pairs():
+        if action == "sync":
             print(*pair.write(pair.latest()) or [f"{pair.name} is in step"], sep="\n")
+        elif len(pair.stored) < 2 or is_not(*pair.versions()):
+            raise PairError(f"The .md and the .ipynb differ for {pair.name}: run make render.")
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
     except PairError as error:
         sys.exit(str(error))

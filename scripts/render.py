@@ -13,7 +13,7 @@ from traitlets.config import Config
 
 from .cells import KERNEL
 from .pairs import MINE, Pair, PairError, find_pairs, replace
-from .sandbox import CELL_TIMEOUT, QUIET, sandbox
+from .sandbox import CELL_TIMEOUT, QUIET, dated_files, sandbox
 
 interrupted = Event()
 running: list[NotebookClient] = []
@@ -34,7 +34,8 @@ def render(pair: Pair) -> bool:
         notebook = pair.latest()
         notebook.metadata.kernelspec = KERNEL
         say(pair, "running")
-        with sandbox(mine=pair.md.parent == MINE) as box:
+        with sandbox(mine=pair.md.parent == MINE) as root:
+            at_start = dated_files(root)
             client = NotebookClient(
                 notebook,
                 timeout=CELL_TIMEOUT,
@@ -44,15 +45,15 @@ def render(pair: Pair) -> bool:
                 shutdown_kernel="immediate",
                 on_cell_start=check_interrupt,
                 # Local sockets: kernels that start together cannot race for a port.
-                config=Config(KernelManager={"transport": "ipc", "ip": str(box.root / ".kernel")}),
+                config=Config(KernelManager={"transport": "ipc", "ip": str(root / ".kernel")}),
                 extra_arguments=["--HistoryManager.enabled=False"],
             )
             running.append(client)
-            client.execute(cwd=str(box.root / pair.md.parent))
+            client.execute(cwd=str(root / pair.md.parent))
             for notice in pair.write(notebook):
                 say(pair, notice)
-            for path in box.written():
-                replace(path, (box.root / path).read_bytes())
+            for path, _ in dated_files(root) - at_start:
+                replace(path.relative_to(root), path.read_bytes())
     except Exception as error:  # a kernel killed while it starts can fail in any way
         cause = re.sub(r"\x1b\[[\d;]*m", "", str(error) or repr(error))
         say(pair, "interrupted" if interrupted.is_set() else f"FAILED\n{cause}")

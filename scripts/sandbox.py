@@ -20,28 +20,19 @@ QUIET = {
 }
 
 
-class Sandbox:
+@contextmanager
+def sandbox(mine: bool = False) -> Iterator[Path]:
     """A copy of notebooks/, an empty images/, and links to everything else."""
-
-    def __init__(self, root: Path, mine: bool) -> None:
-        self.root = root
+    with tempfile.TemporaryDirectory(prefix="likelihood-") as folder:
+        root = Path(folder)
         skip = None if mine else shutil.ignore_patterns(MINE.name, IMAGES.name)
         shutil.copytree(NOTEBOOKS, root / NOTEBOOKS, ignore=skip, ignore_dangling_symlinks=True)
         (root / IMAGES).mkdir()
         for path in set(Path().iterdir()) - {NOTEBOOKS, IMAGES}:
             (root / path).symlink_to(path.absolute())
-        self._at_start = self._files()
-
-    def _files(self) -> set[tuple[Path, int]]:
-        found = [Path(folder, name) for folder, _, names in os.walk(self.root) for name in names]
-        regular = [path for path in found if path.is_file() and not path.is_symlink()]
-        return {(path.relative_to(self.root), path.stat().st_mtime_ns) for path in regular}
-
-    def written(self) -> list[Path]:
-        return sorted(path for path, _ in self._files() - self._at_start)
+        yield root
 
 
-@contextmanager
-def sandbox(mine: bool = False) -> Iterator[Sandbox]:
-    with tempfile.TemporaryDirectory(prefix="likelihood-") as folder:
-        yield Sandbox(Path(folder), mine)
+def dated_files(root: Path) -> set[tuple[Path, int]]:
+    found = [Path(folder, name) for folder, _, names in os.walk(root) for name in names]
+    return {(p, p.stat().st_mtime_ns) for p in found if p.is_file() and not p.is_symlink()}

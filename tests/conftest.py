@@ -26,3 +26,13 @@ def checkout(tmp_path_factory):
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
     return copy
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    assert path, "Install chromium, or set CHROMIUM to the path of a Chrome-like browser."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])

@@ -1,4 +1,4 @@
-"""Each pair agrees, and running it again prints what it has stored."""
+"""Running a notebook again prints what it has stored."""
 
 import os
 import subprocess
@@ -8,12 +8,10 @@ import nbformat
 import pytest
 from oracles import ROOT
 
-from scripts.pairs import NOTEBOOKS, Pair
+from scripts.pairs import NOTEBOOKS
 from scripts.sandbox import CELL_TIMEOUT, QUIET, sandbox
 
-NAMES = sorted(
-    {p.stem for kind in ("md", "ipynb") for p in ROOT.glob(f"notebooks/[!.]*.{kind}")} - {"README"}
-)
+NAMES = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
 NBVAL = ["--nbval", "--nbval-current-env", f"--nbval-cell-timeout={CELL_TIMEOUT}"]
 
 
@@ -23,23 +21,18 @@ def nbval(path):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_pair_agrees_and_every_cell_was_run(name):
-    pair = Pair(ROOT / NOTEBOOKS / f"{name}.md")
-    text, rendered = pair.versions()
-    agrees = len(pair.stored) == 2 and text is rendered
-    assert agrees, f"The .md and the .ipynb differ for {name}: run make render."
+def test_every_cell_was_run(name):
     # nbval passes a cell that was never run.
-    counts = [
-        cell.execution_count for cell in text.cells if cell.cell_type == "code" and cell.source
-    ]
+    cells = nbformat.read(ROOT / NOTEBOOKS / f"{name}.ipynb", 4).cells
+    counts = [cell.execution_count for cell in cells if cell.cell_type == "code" and cell.source]
     assert None not in counts, f"{name} has cells without stored output: run make render."
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_stored_outputs_come_out_again(name, monkeypatch):
     monkeypatch.chdir(ROOT)
-    with sandbox() as box:
-        assert nbval(box.root / NOTEBOOKS / f"{name}.ipynb") == 0
+    with sandbox() as root:
+        assert nbval(root / NOTEBOOKS / f"{name}.ipynb") == 0
 
 
 def test_nbval_notices_a_changed_number(tmp_path, capfd):

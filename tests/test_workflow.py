@@ -19,7 +19,7 @@ from oracles import ROOT
 from tornado.web import HTTPError
 
 from scripts.lab import PairedContents
-from scripts.pairs import REPLACED, WIDGET, Pair, PairError, find_pairs
+from scripts.pairs import REPLACED, WIDGET, Pair, PairError, find_pairs, main
 
 MD, IPYNB, IMAGE = Path("notebooks/tiny.md"), Path("notebooks/tiny.ipynb"), Path("images/a.gif")
 TEXT = """First line.
@@ -150,7 +150,7 @@ def test_edits_to_both_files_stop_with_advice_that_works(winner):
         Tab()
     assert snapshot() == before
     if winner == "Mine.":
-        command = re.search("md's text: (.*)", stop.value.log_message)[1]
+        command = re.search("of the .md: (.*)", stop.value.log_message)[1]
         subprocess.run(f"'{ROOT}'/{command}", shell=True, check=True)
     else:
         MD.unlink()
@@ -308,6 +308,21 @@ def test_copies_and_new_notebooks_take_free_names_in_the_readers_folder():
     assert "opened_as" not in Path(copy["path"]).read_text()
     assert [pair.md for pair in find_pairs()] == [MD]
     assert not REPLACED.exists()
+
+
+def test_reverting_to_a_checkpoint_reverts_both_files():
+    checkpoint = asyncio.run(server().create_checkpoint(str(IPYNB)))
+    Tab().save("First line.", "Autosaved.")
+    asyncio.run(server().restore_checkpoint(checkpoint["id"], str(IPYNB)))
+    assert MD.read_text() == TEXT
+
+
+def test_the_check_catches_a_drifted_pair_and_writes_nothing():
+    main("check")
+    edit(IPYNB, "6 * 7", "6 * 8")
+    with pytest.raises(PairError, match="differ for tiny"):
+        main("check")
+    assert MD.read_text() == TEXT
 
 
 def test_a_saved_widget_leaves_its_still():

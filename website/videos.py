@@ -46,10 +46,10 @@ def videos_of(notebook: Path) -> list[Path]:
         sys.stdout.flush()
         shutil.rmtree(folder.parent, ignore_errors=True)
         (partial := folder.with_suffix(".partial")).mkdir(parents=True)
-        with sandbox() as box:
+        with sandbox() as root:
             command = [sys.executable, "-m", __name__, str(notebook), str(partial.absolute())]
             environment = os.environ | QUIET | {"MPLBACKEND": "agg"}
-            run = subprocess.run(command, cwd=box.root, env=environment, stdout=subprocess.DEVNULL)
+            run = subprocess.run(command, cwd=root, env=environment, stdout=subprocess.DEVNULL)
         if run.returncode:
             sys.exit(f"{notebook} failed, so the site was left as it was.")
         partial.rename(folder)

@@ -1,6 +1,8 @@
 // What the notebooks need from JupyterLab's page, and no setting gives. There is no build step.
 (() => {
-  // Lab looks for a link's anchor in every open document, and takes the first.
+  const WIDGET = "application/vnd.jupyter.widget-view+json";
+
+  // Lab would look for the anchor in every open document, and take the first.
   function followAnchor(event) {
     const link = event.target.closest?.(".jp-Document a[href^='#']");
     const id = link && CSS.escape(link.hash.slice(1));
@@ -9,6 +11,28 @@
     event.preventDefault();
     event.stopPropagation();
     anchor.scrollIntoView();
+  }
+
+  // Lab would look for the anchor before a notebook that it has just opened is drawn.
+  function waitForAnchors(panel) {
+    const jump = panel.setFragment.bind(panel);
+    panel.setFragment = async (anchor) => {
+      await panel.revealed;
+      await Promise.all(panel.content.widgets.map((c) => c.ready.then(() => c.waitForRendering?.())));
+      jump(anchor);
+    };
+  }
+
+  // A link from a copy in notebooks/mine leads where the original's did, unless its target is there.
+  function lookAboveForLinks({ path, urlResolver }, contents) {
+    if (!path.startsWith("notebooks/mine/")) return;
+    const resolve = urlResolver.resolveUrl.bind(urlResolver);
+    urlResolver.resolveUrl = async (url, place) => {
+      const here = await resolve(url, place);
+      if (place?.tag !== "a") return here;
+      const found = contents.get(decodeURIComponent(here), { content: false });
+      return found.then(() => here, () => resolve(`../${url}`, place));
+    };
   }
 
   // A picture in a text cell is fetched once, though a code cell may write it again.
@@ -21,21 +45,41 @@
     });
   }
 
-  function activate({ commands, docRegistry, serviceManager }) {
+  // Sliders die with their kernel, and leave the still that came with them.
+  function dropWidgets(panel) {
+    for (const { outputs } of panel.model.cells) {
+      outputs?.toJSON().forEach((output, index) => {
+        const { [WIDGET]: widget, ...data } = output.data ?? {};
+        if (widget) outputs.set(index, { ...output, data });
+      });
+    }
+  }
+
+  function activate({ commands, docRegistry, serviceManager: { contents } }) {
     document.addEventListener("click", followAnchor, true);
     docRegistry.addWidgetExtension("Notebook", {
-      createNew(panel) {
-        panel.sessionContext.statusChanged.connect((_, now) => now === "idle" && refreshPictures(panel));
+      createNew(panel, context) {
+        waitForAnchors(panel);
+        lookAboveForLinks(context, contents);
+        context.sessionContext.statusChanged.connect((_, status) => {
+          if (status === "idle") refreshPictures(panel);
+          if (status.endsWith("restarting")) dropWidgets(panel);
+        });
       },
     });
+
     // A numbered .md opens as a notebook, and any other as a page.
-    const numbered = { name: "numbered", contentType: "notebook", pattern: "^\\d+_.*\\.md$" };
-    docRegistry.addFileType({ ...numbered, icon: docRegistry.getFileType("markdown").icon }, ["Notebook"]);
-    // scripts/lab.py adds these to its replies. Unlike a dialog, typing does not dismiss them.
-    serviceManager.contents.fileChanged.connect((_, { newValue }) => {
-      for (const message of newValue?.notices ?? []) {
-        commands.execute("apputils:notify", { message, type: "info", options: { autoClose: false } });
-      }
+    const { icon } = docRegistry.getFileType("markdown");
+    const numbered = { name: "numbered", contentType: "notebook", pattern: "^\\d+_.*\\.md$", icon };
+    docRegistry.addFileType(numbered, ["Notebook"]);
+
+    // Words from scripts/lab.py. Unlike a dialog, a notice is not dismissed by typing.
+    const notify = (message) =>
+      commands.execute("apputils:notify", { message, type: "info", options: { autoClose: false } });
+    contents.fileChanged.connect((_, { newValue }) => newValue?.notices?.forEach(notify));
+    // File > Rename shows no error of its own.
+    window.addEventListener("unhandledrejection", ({ reason }) => {
+      if (reason?.message?.startsWith("Not renamed")) notify(reason.message);
     });
   }
 
