@@ -401,7 +401,9 @@ POLL = {"賛成": 0.4, "反対": 0.4, "わからない": 0.2}
 
 def picture_of(labels, tmp_path):
     probabilities = pd.Series(TRUTH, labels)
-    path = animations.trinomial_gif(9, tmp_path / "a.png", probabilities=probabilities, rng=1)
+    path = animations.trinomial_gif(
+        10**9, tmp_path / "a.png", probabilities=probabilities, frames=1, rng=1
+    )
     return frames_of(path)
 
 
@@ -458,6 +460,15 @@ def test_our_style_and_a_dark_one_mix_in_either_order(ours_first):
         ax = plots.trinomial_surface((2, 3, 5))
         texts = [ax.xaxis.label, ax.title, *ax.get_xticklabels()]
         assert all(min(to_rgb(text.get_color())) > 0.5 for text in texts)
+
+
+@pytest.mark.parametrize("size", [10, 20])
+def test_the_text_around_a_surface_stays_on_the_page(size):
+    with mpl.rc_context({"font.size": size}):
+        canvas = plots.trinomial_surface({"yes": 2, "no": 3, "unsure": 5}).figure.canvas
+        canvas.draw()
+    picture = np.asarray(canvas.buffer_rgba())
+    assert (picture[[0, -1]] == 255).all() and (picture[:, [0, -1]] == 255).all()
 
 
 def test_a_scene_of_ones_own_gets_sliders():

@@ -63,7 +63,7 @@ class TrinomialScene:
         self._left.pcolormesh(*edges, [bands[:-1]], cmap=LIKELIHOOD, **place)
         for x, y, words in [(272, 228, "relative likelihood"), (272, 200, "0"), (372, 200, "1")]:
             stage.caption(x, y, words, size=12)
-        self._title = stage.caption(54, 378, "n = ", size=15)
+        self._title = stage.caption(54, 378, "n = ", size=12 if labels else 15)
         self._truth = stage.caption(178, 346, "truth ", TRUTH_POINT)
         self._estimate = stage.caption(178, 327, "estimate ", ESTIMATE_POINT)
         self._region = stage.caption(178, 308, "", REGION_LINE)
@@ -77,16 +77,16 @@ class TrinomialScene:
         texts = [Text(text=label) for label in labels]
         as_written(*texts, columns=80, lines=1)
         first, second, _ = names = [text.get_text() for text in texts]
-        self._short_names = [wrapped(name, 16, 1) for name in names]
+        self._short_names = [wrapped(name, 14, 1) for name in names]
         self._left.set(xlabel=f"probability of {first}", ylabel=f"probability of {second}")
         self._right.set(xlabel=first, ylabel=second)
         as_written(self._left.xaxis.label, self._left.yaxis.label, columns=36, lines=2)
-        as_written(self._right.xaxis.label, self._right.yaxis.label, columns=16, lines=1)
+        as_written(self._right.xaxis.label, self._right.yaxis.label, columns=14, lines=1)
 
     def _counted(self, counts: Floats) -> str:
         if not self._short_names:
             return "counts ({:.0f}, {:.0f}, {:.0f})".format(*counts)
-        return ",  ".join(map("{} {:,.0f}".format, self._short_names, counts))
+        return ",  ".join(map("{} {:.0f}".format, self._short_names, counts))
 
     def aim(self, truth: Floats, confidence_level: float = 0.95) -> None:
         """Set what stays the same from one sample to the next."""
@@ -136,7 +136,7 @@ class MagnifyingScene(TrinomialScene):
             self._close_map.show(counts, rings, self._outline(counts), self._point)
             self._close_map.point.set_visible(self._close.viewLim.contains(*self._point[:2]))
             self._ellipse.set_data(*(ellipse[0].T[:2] if ellipse else ([], [])))
-            self._key.text = "dotted: the approximating ellipse" if ellipse else "a count is zero"
+            self._key.text = "dotted: its ellipse" if ellipse else "no ellipse: a count is zero"
 
 
 def _number(value: float) -> str:

@@ -115,15 +115,19 @@ class Surface(Artist):
         super().__init__()
         ax.set_proj_type("ortho")
         ax.view_init(elev=20, azim=-62)
-        ax.set_box_aspect((1, 1, 0.95))
+        # 3-D axes do not measure their text, so room for larger type is made by hand.
+        extra = ax.xaxis.label.get_fontsize() - 10
+        ax.set_box_aspect((1, 1, 0.95), zoom=0.98**extra)
         ticks = [0, 0.5, 1]
         ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1), xticks=ticks, yticks=ticks, zticks=ticks)
-        ax.set_yticklabels(["", "0.5", "1.0"])
-        ax.tick_params(pad=-1)
+        for axis in (ax.yaxis, ax.zaxis):
+            # Their zeros would collide with the end of the axis before.
+            axis.set_major_formatter(lambda value, _: f"{value:.1f}" if value else "")
+        ax.tick_params(pad=0.8 * extra - 1)
         for axis, label in ((ax.xaxis, "p"), (ax.yaxis, "q"), (ax.zaxis, "relative likelihood")):
             axis.pane.set_visible(False)
             axis.set_label_text(label)
-            axis.labelpad = -2
+            axis.labelpad = 2.4 * extra - 2
         # The grid of a 3-D axes takes its colour only from the global settings.
         ax.grid(False)
         ax.plot(*_WALLS.T, color=DATA, alpha=0.25, lw=0.8, zorder=0)
