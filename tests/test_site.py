@@ -1,5 +1,6 @@
 """The site as `make site` builds it, served from a subfolder and driven in Chromium."""
 
+import contextlib
 import functools
 import io
 import os
@@ -52,21 +53,37 @@ def build(folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
-@pytest.fixture(scope="module")
-def address():
-    """The plainest of hosts: it cannot send part of a file, which browsers want for seeking."""
-    result = build(ROOT)
-    assert result.returncode == 0, result.stderr
+class Host(SimpleHTTPRequestHandler):
+    """Sends the part of a file that a browser asks for, as most hosts do."""
 
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
+    def do_GET(self):
+        if not (part := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))):
+            return super().do_GET()
+        content = Path(self.translate_path(self.path)).read_bytes()
+        first, last = int(part[1]), int(part[2] or len(content) - 1)
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {first}-{last}/{len(content)}")
+        self.send_header("Content-Length", str(last + 1 - first))
+        self.end_headers()
+        with contextlib.suppress(ConnectionError):
+            self.wfile.write(content[first : last + 1])
 
-    handler = functools.partial(Handler, directory=ROOT)
+
+@contextlib.contextmanager
+def serving(host):
+    handler = functools.partial(host, directory=ROOT)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/build/site/"
         server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def address():
+    result = build(ROOT)
+    assert result.returncode == 0, result.stderr
+    with serving(Host) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
@@ -168,6 +185,9 @@ def test_next_leads_through_the_notebooks_in_order_and_then_the_manual(visit, ad
     page = visit("index.html", java_script_enabled=False)
     listed = page.eval_on_selector_all(".reading-order a", "all => all.map(a => a.href)")
     assert listed == [address + page_of(path) for path in NOTEBOOKS]
+    for entry in page.locator(".reading-order p").all_inner_texts():
+        _, *subject = entry.split("\n")
+        assert subject, f"The README's table has no row for {entry}"
     seen = [page.url]
     while (following := page.locator("a.next-page")).count():
         page.goto(following.evaluate("a => a.href"))
@@ -297,7 +317,7 @@ def expect_frame(player, name, number):
 
 def videos_fetched(page):
     names = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
-    return [Path(name).stem for name in names if name.endswith(".mp4")]
+    return {Path(name).stem for name in names if name.endswith(".mp4")}
 
 
 @pytest.mark.parametrize("name", [LESSON.stem, "4_cubic_uniform_mle"])
@@ -367,10 +387,10 @@ def test_only_the_video_in_view_is_fetched_and_played(visit):
     page = visit(page_of(LESSON))
     opening = page.locator(".player video").first
     expect(opening).to_have_js_property("paused", False)
-    assert videos_fetched(page) == ["lik_growth"]
+    assert videos_fetched(page) == {"lik_growth"}
     expect(series_on(page).locator("video")).to_have_js_property("paused", False)
     expect(opening).to_have_js_property("paused", True)
-    assert videos_fetched(page) == ["lik_growth", "lik10"]
+    assert videos_fetched(page) == {"lik_growth", "lik10"}
 
 
 def test_with_reduced_motion_nothing_moves_or_is_fetched_until_asked(visit):
@@ -381,7 +401,7 @@ def test_with_reduced_motion_nothing_moves_or_is_fetched_until_asked(visit):
     assert shows(io.BytesIO(player.locator("img").screenshot()), "lik300", 100)
     player.get_by_label("Play").click()
     expect(player.locator("video")).to_have_js_property("paused", False)
-    assert videos_fetched(page) == ["lik300"]
+    assert videos_fetched(page) == {"lik300"}
 
 
 def test_a_player_recovers_from_a_lost_connection(visit):
@@ -395,12 +415,14 @@ def test_a_player_recovers_from_a_lost_connection(visit):
     expect(player.get_by_role("status")).to_be_hidden()
 
 
-def test_the_site_works_straight_from_the_disk(visit):
-    page = visit(page_of(LESSON), site=f"{SITE.as_uri()}/", reduced_motion="reduce")
-    expect(page.locator("mjx-container").first).to_be_visible()
-    player = series_on(page)
-    player.get_by_label("Previous frame").click()
-    expect_frame(player, "lik10", 99)
+def test_the_site_works_from_the_disk_and_on_a_host_that_sends_only_whole_files(visit):
+    with serving(SimpleHTTPRequestHandler) as plain_host:
+        for site in (f"{SITE.as_uri()}/", plain_host):
+            page = visit(page_of(LESSON), site=site, reduced_motion="reduce")
+            expect(page.locator("mjx-container").first).to_be_visible()
+            player = series_on(page)
+            player.get_by_label("Previous frame").click()
+            expect_frame(player, "lik10", 99)
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)

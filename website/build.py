@@ -49,15 +49,18 @@ def for_readers(path: Path) -> NotebookNode:
     return notebook
 
 
-def summary(path: Path) -> dict[str, str]:
-    opening = re.match(r"# (.+)\s+((?:.+\n?)*)", nbformat.read(path, 4).cells[0].source)
-    if not opening:
+def summary(path: Path, readme: str) -> dict[str, str]:
+    """A notebook's numbered title, and the last cell of its row in the README's table."""
+    title = re.match(r"# (.+)", nbformat.read(path, 4).cells[0].source)
+    if not title:
         sys.exit(f"{path.with_suffix('.md')} must begin with its title, as '# Title'.")
-    # The paragraph moves to the front page, where its relative links would lead nowhere.
-    paragraph = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", opening[2])
     number = re.match(r"\d+", path.name)
-    title = f"{number[0]}. {opening[1]}" if number else opening[1]
-    return {"path": path.as_posix(), "title": title, "opening": paragraph}
+    row = re.search(rf"^\|.*/{re.escape(path.stem)}\..*\|(.+)\|$", readme, re.MULTILINE)
+    return {
+        "path": path.as_posix(),
+        "title": f"{number[0]}. {title[1]}" if number else title[1],
+        "subject": row[1].strip() if row else "",
+    }
 
 
 def in_reading_order(pages: list[Path]) -> list[Path]:
@@ -82,9 +85,12 @@ def gather_pages(notebooks: list[Path], source: Path) -> None:
     (source / "notebooks").mkdir()
     for path in notebooks:
         nbformat.write(for_readers(path), source / path)
-    animation = re.findall(r"!\[.*\]\(.*\.gif\)", Path("README.md").read_text("utf-8"))[0]
+    readme = Path("README.md").read_text("utf-8")
     front = TEMPLATES.get_template("index.md").render(
-        animation=animation, notebooks=list(map(summary, notebooks)), manual=manual, archive=ARCHIVE
+        animation=re.findall(r"!\[.*\]\(.*\.gif\)", readme)[0],
+        notebooks=[summary(path, readme) for path in notebooks],
+        manual=manual,
+        archive=ARCHIVE,
     )
     (source / "index.md").write_text(front, "utf-8")
 

@@ -1,13 +1,14 @@
 // Plays the videos that helpers drew. A video is fetched only when it is about to be seen.
 
+const PARTIAL_CONTENT = 206;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
-// Browsers can seek in a download held in memory even where the host cannot send parts of a file.
+// A browser seeks by asking for parts of the file. If the host sends it whole, play it from memory.
 async function seekable(url) {
   if (location.protocol === "file:") return url;
-  const response = await fetch(url);
+  const response = await fetch(url, { headers: { Range: "bytes=0-0" } });
   if (!response.ok) throw new Error(response.statusText);
-  return URL.createObjectURL(await response.blob());
+  return response.status === PARTIAL_CONTENT ? url : URL.createObjectURL(await response.blob());
 }
 
 function setUp(player) {
