@@ -12,7 +12,9 @@ import numpy as np
 from helpers import plots, trinomial
 
 from . import baselines
-from .timing import EVEN, SKEWED, Row, seconds
+from .timing import EVEN, SKEWED, Row, now_and_released, seconds
+
+REGIONS = [(7, 2, 1), (0, 40, 60), (300, 290, 410), (999_990, 7, 3), (300_000, 300_000, 400_000)]
 
 
 def draw_region(counts: Any) -> None:
@@ -22,30 +24,38 @@ def draw_region(counts: Any) -> None:
 
 
 def exact(_: Path) -> Iterator[Row]:
-    for null in map(np.array, (EVEN, SKEWED)):
-        counts = trinomial.sample(1000, null, rng=1)
-        ours = seconds(partial(trinomial.exact_test, counts, null), 101)
-        theirs = seconds(partial(baselines.enumerated_pvalue, counts, null), 5)
-        yield f"exact_test, n = 1,000, {tuple(null.tolist())} / enumeration", ours, theirs, "100x"
-    for n in (10**4, 10**6, 10**8):
-        counts = np.multiply(n, EVEN) + np.multiply(n**0.5, (1, -1, 0))
-        ours = seconds(partial(trinomial.exact_test, counts, EVEN), 5)
-        yield f"exact_test, n = {n:,}", ours, None, "grows as sqrt(n)"
-    nulls = np.random.default_rng(1).dirichlet([1, 1, 1], 2000)
-    for n in (10, 30, 100):
-        test = partial(trinomial.exact_test, trinomial.sample(n, EVEN, rng=1))
-        singly = np.mean([seconds(partial(test, null)) for null in nulls[:300]])
-        ours = seconds(partial(test, nulls), 5) / len(nulls)
-        yield f"each of 2,000 nulls, n = {n} / one at a time", ours, float(singly), "10x"
-    for drawn in [
-        (7, 2, 1),
-        (0, 40, 60),
-        (300, 290, 410),
-        (999_990, 7, 3),
-        (300_000, 300_000, 400_000),
+    for counts, null in [
+        ((7, 2, 1), EVEN),
+        ((890, 85, 25), SKEWED),
+        ((335, 280, 385), EVEN),
+        ((400, 280, 320), EVEN),
     ]:
-        ours = seconds(partial(draw_region, drawn))
-        yield f"draw the exact region of {drawn}", ours, None, "about 1 s"
+        call = f"exact_test({counts}, {null})"
+        times = now_and_released("from helpers.trinomial import exact_test", call, 300)
+        pvalue = trinomial.exact_test(counts, null).pvalue
+        yield f"exact_test, n = {sum(counts):,}, p-value {pvalue:.1g} / released", *times, "2.5x"
+    ours = seconds(partial(trinomial.exact_test, counts, null), 101)
+    theirs = seconds(partial(baselines.enumerated_pvalue, np.array(counts), np.array(null)), 5)
+    yield "the last of these / enumeration", ours, theirs, "100x"
+    ours = seconds(partial(trinomial.exact_test, (30_010_000, 29_990_000, 40_000_000), EVEN), 5)
+    yield "exact_test, n = 100,000,000", ours, None, "grows as sqrt(n)"
+    nulls = np.random.default_rng(1).dirichlet([1, 1, 1], 2000)
+    test = partial(trinomial.exact_test, trinomial.sample(30, EVEN, rng=1))
+    singly = np.mean([seconds(partial(test, null)) for null in nulls[:300]])
+    ours = seconds(partial(test, nulls), 5) / len(nulls)
+    yield "each of 2,000 nulls, n = 30 / one at a time", ours, float(singly), "10x"
+    ours = max(seconds(partial(draw_region, drawn)) for drawn in REGIONS)
+    yield "draw an exact region, the slowest of five", ours, None, "about 1 s"
 
 
-PARTS = [exact]
+def lead(_: Path) -> Iterator[Row]:
+    for n, size, target in [(25, 21, "50 ms"), (1000, 9, "0.5 s"), (10**6, 3, "a few seconds")]:
+        samples = trinomial.sample(n, EVEN, size, rng=1)
+        ours = np.median([seconds(partial(trinomial.lead, counts, 0, 1)) for counts in samples])
+        yield f"exact lead, n = {n:,}", float(ours), None, target
+    genotypes = trinomial.sample(10**7, (0.25, 0.5, 0.25), rng=1)
+    ours = seconds(partial(trinomial.hardy_weinberg, genotypes), 5)
+    yield "hardy_weinberg, n = 10,000,000", ours, None, "grows as sqrt(n)"
+
+
+PARTS = [exact, lead]

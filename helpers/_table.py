@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 
 class Interval(NamedTuple):
@@ -26,8 +27,8 @@ class Tabular(ABC):
 
     def __repr__(self) -> str:
         title, header, rows, notes = self._table()
-        widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-        lines = ["  ".join(map(str.rjust, row, widths)) for row in (header, *rows)]
+        widths = [max(map(_width, column)) for column in zip(header, *rows, strict=True)]
+        lines = ["  ".join(map(_flush_right, row, widths)) for row in (header, *rows)]
         return "\n".join([title, *lines, *(textwrap.fill(note, 88) for note in notes)])
 
     def _repr_html_(self) -> str:
@@ -41,12 +42,26 @@ class Tabular(ABC):
         )
 
 
+def _width(text: str) -> int:
+    """In a terminal, where a Chinese or Japanese character takes two columns."""
+    return sum(1 + (east_asian_width(character) in "WF") for character in text)
+
+
+def _flush_right(text: str, width: int) -> str:
+    return " " * (width - _width(text)) + text
+
+
 def _tagged(tag: str, texts: Sequence[str]) -> str:
     return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
 
 
 def percent(level: float) -> str:
     return f"{100 * level:.10g}%"
+
+
+def pvalue_cell(pvalue: float, smallest: float = 1e-300) -> str:
+    """A p-value, or a bound if it is as small as its method can tell."""
+    return f"at most {smallest:g}" if pvalue <= smallest else f"{pvalue:.4g}"
 
 
 def rounded(value: float, scale: float, digits: int = 3) -> str:

@@ -65,6 +65,38 @@ def test_a_hundred_million_trials():
     assert trinomial.exact_test((10**8, 1, 1), (0.3, 0.3, 0.4)).pvalue == 0
 
 
+def test_one_null_agrees_with_the_same_null_among_others():
+    rng = np.random.default_rng(1)
+    for null in rng.dirichlet([0.4] * 3, 600):
+        n = int(10 ** rng.uniform(0, 4))
+        shift = min(rng.uniform(0, 6) / n**0.5, 1)
+        counts = rng.multinomial(n, (1 - shift) * null + shift * rng.dirichlet([1] * 3))
+        among_others = trinomial.exact_test(counts, [null, null]).pvalue[0]
+        assert trinomial.exact_test(counts, null).pvalue == close_to(among_others)
+
+
+def test_an_underflow_prints_as_a_bound_and_only_the_impossible_as_zero():
+    rows = repr(trinomial.exact_test((9000, 1, 1), [(0.3, 0.3, 0.4), (0.5, 0.5, 0)])).splitlines()
+    assert rows[2].endswith("at most 1e-300")
+    assert rows[3].endswith(" 0")
+
+
+def test_long_calls_go_through_the_progress_bar(monkeypatch):
+    shown = []
+    monkeypatch.setattr(
+        "helpers.trinomial._tails.progress", lambda parts, _, name: shown.append(name) or parts
+    )
+    trinomial.exact_test((3, 3, 4), np.tile((0.2, 0.3, 0.5), (20_000, 1)))
+    trinomial.coverage(600, [(0.2, 0.3, 0.5)] * 2)
+    assert shown == ["Testing", "Adding up"]
+
+
+def test_a_dict_of_columns_is_read_as_a_data_frame_is():
+    columns = {"b": [0.2, 0.3, 0.5], "a": [0.5, 0.2, 0.3], "c": [0.3, 0.5, 0.2]}
+    test = trinomial.exact_test({"a": 5, "b": 1, "c": 3}, columns)
+    assert test.probabilities == pytest.approx(pd.DataFrame(columns)[list("abc")].to_numpy())
+
+
 def test_perfect_fits_and_impossible_outcomes():
     for counts in np.random.default_rng(1).integers(1, 10**6, (30, 3)):
         assert trinomial.exact_test(counts, counts / counts.sum()).pvalue == 1

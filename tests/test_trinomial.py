@@ -50,6 +50,32 @@ def test_intervals_are_scipys(counts):
         assert interval == pytest.approx(tuple(expected), abs=1e-10)
 
 
+@pytest.mark.parametrize("n", [10**7, 200_001_000, 10**9])
+@pytest.mark.parametrize("level", [0.95, 1 - 1e-6])
+def test_intervals_leave_the_right_tails_among_millions(n, level):
+    def at_most(k, p):
+        p = mpmath.mpf(p)
+        terms = range(max(k - 400, 0), k + 1)
+        return sum(mpmath.binomial(n, j) * p**j * (1 - p) ** (n - j) for j in terms)
+
+    for k in (1, 999, 1000):
+        (low, high), _, most = trinomial.fit((k, 0, n - k), confidence_level=level).intervals
+        with mpmath.workdps(30):
+            tails = [float(1 - at_most(k - 1, low)), float(at_most(k, high))]
+        assert tails == pytest.approx([(1 - level) / 2] * 2, rel=1e-4)
+        assert (1 - most.high, 1 - most.low) == pytest.approx((low, high), rel=1e-5, abs=3e-16)
+
+
+def test_level_sets_are_at_their_heights():
+    counts, heights = (12, 7, 19), np.array([0.9, 0.05])
+    curves = trinomial.level_sets(counts, heights, 50)
+    peak = stats.multinomial.pmf(counts, 38, np.divide(counts, 38))
+    relative = stats.multinomial.pmf(counts, 38, curves) / peak
+    assert relative == pytest.approx(np.tile(heights[:, None], 50), rel=1e-3)
+    with pytest.raises(ValueError, match="heights"):
+        trinomial.level_sets(counts, 0)
+
+
 def test_samples_are_seeded_and_have_the_derived_covariance():
     counts = trinomial.sample(50, TRUTH, size=40_000, rng=1)
     assert (counts == trinomial.sample(50, TRUTH, 40_000, np.random.default_rng(1))).all()
@@ -66,9 +92,23 @@ def test_labels_come_from_the_counts_or_the_argument():
     counts = pd.Series({"win": 7, "draw": 2, "loss": 1})
     assert trinomial.fit(counts).labels == ("win", "draw", "loss")
     assert trinomial.fit(counts, labels=["loss", "win", "draw"]).counts == (1, 7, 2)
-    assert trinomial.fit(counts, labels=["W", "D", "L"]).counts == (7, 2, 1)
-    with pytest.raises(ValueError, match="labels"):
-        trinomial.fit(counts, labels=["loss", "win", "tie"])
+    assert trinomial.fit((7, 2, 1), labels=["W", "D", "L"]).labels == ("W", "D", "L")
+
+
+def test_labelled_counts_are_renamed_only_by_a_mapping():
+    counts = pd.Series(list("L" * 30 + "W" * 12 + "D" * 8)).value_counts()
+    fit = trinomial.fit(counts, labels={"W": "win", "D": "draw", "L": "loss"})
+    assert (fit.labels, fit.counts) == (("win", "draw", "loss"), (12, 8, 30))
+    for labels in (["win", "draw", "loss"], ["L", "W", "tie"], {"W": "a", "D": "b", "X": "c"}):
+        with pytest.raises(ValueError, match="as a dict"):
+            trinomial.fit(counts, labels=labels)
+    with pytest.raises(ValueError, match="as a list"):
+        trinomial.fit((1, 2, 3), labels={"W": "win", "D": "draw", "L": "loss"})
+
+
+def test_wide_characters_line_up_in_a_terminal():
+    rows = repr(trinomial.fit({"賛成": 4, "反対": 3, "undecided": 2})).splitlines()[2:5]
+    assert len({len(row.encode("shift_jis")) for row in rows}) == 1
 
 
 def test_the_table_names_the_boundary_and_keeps_labels_as_text():

@@ -4,9 +4,9 @@ import numpy as np
 
 from .._checks import Floats, confidence, one_of, whole_number
 from .._triples import Triple, read_many_probabilities
-from ._exact import lowest_tie
 from ._likelihood import divergence, log_peak
 from ._regions import METHODS, chi_square_cut, not_rejected, wald_statistic
+from ._tails import blocks, lowest_tie
 
 MAX_COVERAGE_N = 20_000
 _BLOCK = 2**17
@@ -23,9 +23,8 @@ def coverage(
     level, method = confidence(confidence_level), one_of("method", method, METHODS)
     flat = truths.reshape(-1, 3)
     result = np.empty(len(flat))
-    block = max(1, 2 * _BLOCK // (n + 1) ** 2)
-    for start in range(0, len(flat), block):
-        result[start : start + block] = _covered(n, flat[start : start + block], level, method)
+    for part in blocks(len(flat), max(1, 2 * _BLOCK // (n + 1) ** 2), "Adding up"):
+        result[part] = _covered(n, flat[part], level, method)
     return np.minimum(result, 1.0).reshape(truths.shape[:-1])[()]
 
 

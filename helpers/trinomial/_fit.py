@@ -1,6 +1,5 @@
 """The maximum likelihood estimate, with an exact interval for each probability."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from .._beta import beta_quantile
 from .._checks import Floats, confidence
 from .._table import Interval, Table, Tabular, interval_cells, percent
-from .._triples import Triple, read_labelled_counts
+from .._triples import Labels, Triple, names_of, read_labelled_counts
 from ._likelihood import log_peak
 
 
@@ -46,7 +45,7 @@ class TrinomialFit(Tabular):
 
 
 def fit(
-    counts: Triple, *, labels: Sequence[str] | None = None, confidence_level: float = 0.95
+    counts: Triple, *, labels: Labels | None = None, confidence_level: float = 0.95
 ) -> TrinomialFit:
     """Estimate the three probabilities. A dict or a Series brings its own labels."""
     whole, names = read_labelled_counts(counts, labels)
@@ -54,7 +53,7 @@ def fit(
     estimate.flags.writeable = False
     return TrinomialFit(
         counts=tuple(whole.astype(np.int64).tolist()),
-        labels=tuple(map(str, names or "pqr")),
+        labels=names_of(names),
         probabilities=estimate,
         log_likelihood=float(log_peak(whole)),
         confidence_level=confidence(confidence_level),

@@ -24,9 +24,9 @@ def level_sets(counts: Triple, heights: ArrayLike, points: int = 120) -> Floats:
     """
     relative = finite_numbers("heights", heights)
     if not ((relative > 0) & (relative <= 1)).all():
-        raise ValueError(f"heights must be above 0 and at most 1, but got {heights}")
+        raise ValueError(f"heights must be above 0 and at most 1, but got {relative}")
     points = whole_number("points", points, 3, MAX_POINTS)
-    angles = np.arange(points) * (2 * np.pi / points)
+    angles = np.arange(points, dtype=np.float64) * (2 * np.pi / points)
     return points_at(read_counts(counts), np.sqrt(-2 * np.log(relative))[..., None], angles)
 
 

@@ -1,16 +1,23 @@
 """The trinomial model: samples, the likelihood and the statistic G."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import gammaln, rel_entr, xlogy
+from scipy.special import rel_entr, xlog1py
 
 from .._checks import Floats, Seed, finite_numbers, whole_number
 from .._triples import MAX_N, ROUNDING, Triple, read_many_counts, read_probabilities
 
 MAX_SAMPLES = 10**7
 
+# k, l and m, each a number or an array.
+Counts = Iterable[Any]
+
 _TABLED = np.arange(2048.0)
-_FACTORIAL_EXCESS = gammaln(_TABLED + 1) - xlogy(_TABLED, _TABLED) + _TABLED
+# A sum of small steps keeps two more digits than log k! less k log k would.
+_FACTORIAL_EXCESS = np.append(0, (1 + xlog1py(_TABLED[:-1], -1 / _TABLED[1:])).cumsum())
 
 
 def sample(
@@ -42,6 +49,17 @@ def g_statistic(counts: Floats, probabilities: Floats) -> Floats:
     """Twice the drop in log-likelihood from the estimate to `probabilities`."""
     expected = counts.sum(axis=-1, keepdims=True) * probabilities
     return np.maximum(2 * divergence(counts, expected).sum(axis=-1), 0.0)
+
+
+def smaller_on_line(counts: Counts, lead: Any) -> Floats:
+    """The smaller of p and q at the likeliest point with p - q = lead.
+
+    Solving for that one keeps the discriminant a sum of positive terms.
+    """
+    k, l, m = counts
+    n, size, behind = k + l + m, abs(lead), np.where(lead < 0, k, l)
+    b = (n + m + 2 * behind) * size - k - l
+    return (np.sqrt(b * b + 8 * size * (1 - size) * n * behind) - b) / (4 * n)
 
 
 def factorial_excess(k: Floats) -> Floats:

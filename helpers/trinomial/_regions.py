@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from .._checks import Floats, confidence, one_of
 from .._table import Table, Tabular, percent, rounded
-from .._triples import Keys, Triple, keys_of, read_counts, read_many_probabilities
-from ._exact import upper_tail
+from .._triples import Keys, Triple, keys_of, names_of, read_counts, read_many_probabilities
 from ._level_sets import points_at
 from ._likelihood import g_statistic
+from ._tails import upper_tail
 
 METHODS = {"exact": "exact", "likelihood-ratio": "likelihood-ratio", "wald": "Wald"}
 
@@ -41,7 +41,7 @@ class ConfidenceRegion(Tabular):
     counts: tuple[int, ...]
     confidence_level: float
     method: str
-    _keys: Keys = field(default=None, compare=False)
+    categories: Keys = field(default=None, compare=False)
 
     @property
     def name(self) -> str:
@@ -50,7 +50,7 @@ class ConfidenceRegion(Tabular):
     def contains(self, probabilities: Triple) -> NDArray[np.bool_]:
         """Whether each point (..., 3) is in the region."""
         counts = np.array(self.counts, float)
-        nulls = read_many_probabilities(probabilities, self._keys)
+        nulls = read_many_probabilities(probabilities, self.categories)
         if self.method == "exact":
             pvalue = upper_tail(counts.sum(), nulls, g_statistic(counts, nulls))
             return not_rejected(pvalue, self.confidence_level)[()]
@@ -65,7 +65,7 @@ class ConfidenceRegion(Tabular):
             return _exact_outline(counts, radius)
         if self.method == "wald":
             return [_wald_ellipse(counts, radius)] if counts.all() else []
-        return [likelihood_ratio_outline(counts, self.confidence_level)]
+        return [points_at(counts, radius, _TURN[::3])]
 
     def _table(self) -> Table:
         title = f"{self.name} for the counts {self.counts}"
@@ -73,11 +73,11 @@ class ConfidenceRegion(Tabular):
         if not (curves := self.outline()):
             return Table(title, header, [], ["It is empty: a Wald ellipse needs positive counts."])
         points = np.concatenate(curves)
-        spans = zip(self._keys or "pqr", points.min(axis=0), points.max(axis=0), strict=True)
+        spans = zip(names_of(self.categories), points.min(axis=0), points.max(axis=0), strict=True)
         return Table(
             title,
             header,
-            [[str(key), rounded(a, b - a, 2), rounded(b, b - a, 2)] for key, a, b in spans],
+            [[key, rounded(a, b - a, 2), rounded(b, b - a, 2)] for key, a, b in spans],
             ["This is how far the region reaches. Not every combination in these ranges is in it."],
         )
 
@@ -96,10 +96,6 @@ def confidence_region(
         one_of("method", method, METHODS),
         keys_of(counts),
     )
-
-
-def likelihood_ratio_outline(counts: Floats, level: float) -> Floats:
-    return points_at(counts, np.sqrt(chi_square_cut(level)), _TURN[::3])
 
 
 def _wald_ellipse(counts: Floats, radius: float) -> Floats:
