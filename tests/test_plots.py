@@ -2,12 +2,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_rgb
 from oracles import real_sample
 from scipy import stats
 from scipy.spatial import cKDTree
 
 from helpers import cubic, plots, trinomial
-from helpers.plots._style import LIKELIHOOD
+from helpers.plots import LIKELIHOOD
 
 PEAKED = cubic.CubicUniform.centered(4, 0.4, 0.5)
 COUNTS = [(2, 3, 5), (10, 0, 0), (0, 4, 6), (5, 5, 0), (0, 0, 1), (300, 290, 410)]
@@ -60,13 +61,17 @@ def test_the_surface_is_what_a_ray_tracer_sees(counts):
 
 
 def test_a_tiny_region_is_magnified_and_a_far_null_is_said_to_be_out_of_view():
-    ax = plots.trinomial_likelihood((500_000, 499_990, 10), (0.3, 0.3, 0.4), labels=list("abc"))
+    ax = plots.trinomial_likelihood(
+        (500_000, 499_990, 10), (0.3, 0.3, 0.4), labels=list("abc"), categories=("b", "c")
+    )
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("probability of b", "probability of c")
     assert ax.get_ylim()[0] < 1e-5 < ax.get_ylim()[1] < 1e-4
     assert ax.get_legend().get_texts()[-1].get_text() == "null (out of view)"
 
 
-@pytest.mark.parametrize("labels", [None, ["A", "B", "C"]])
+@pytest.mark.parametrize(
+    "labels", [None, {"a": "A", "b": "B", "c": "C"}, {"a": "b", "b": "x", "c": "y"}]
+)
 def test_a_labelled_null_is_drawn_where_its_labels_say(labels):
     counts, null = pd.Series({"a": 5, "b": 3, "c": 2}), pd.Series({"c": 0.1, "a": 0.6, "b": 0.3})
     ax = plots.trinomial_likelihood(counts, null, labels=labels)
@@ -79,7 +84,7 @@ def test_labels_are_never_read_as_mathematics():
     test = cubic.goodness_of_fit(cubic.fit_centered([-1, 2, 3, 5]), resamples=19, rng=1)
     for axes in (ax, plots.cubic_diagnostics(test, label=label)[0]):
         axes.figure.canvas.draw()
-        assert axes.get_xlabel().endswith(label)
+        assert axes.get_xlabel().replace("\n", " ").endswith(label)
 
 
 @pytest.mark.parametrize(
@@ -100,8 +105,66 @@ def test_the_profile_peaks_at_one_and_is_shaded_down_to_the_cut():
     assert (heights[0], heights.max(), heights[-1]) == pytest.approx((0.1465, 1, 0.1465), abs=1e-4)
 
 
-def test_an_overlay_follows_the_categories_on_the_axes():
-    ax = plots.trinomial_likelihood((480, 470, 50))
-    plots.trinomial_region(trinomial.confidence_region((480, 470, 50), method="wald"), ax=ax)
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("q", "r")
-    assert np.nanmean(ax.lines[-1].get_xydata(), axis=0) == pytest.approx([0.47, 0.05], abs=1e-3)
+def centre_of_last_line(ax):
+    points = ax.lines[-1].get_xydata()
+    return (np.nanmin(points, axis=0) + np.nanmax(points, axis=0)) / 2
+
+
+@pytest.mark.parametrize(
+    ("categories", "shown"), [(None, [0, 1]), ((1, 2), [1, 2]), (("r", "p"), [2, 0])]
+)
+def test_overlays_follow_the_categories_on_the_axes(categories, shown):
+    counts, curve = np.array([95, 4, 1]), np.array([[0.81, 0.18, 0.01], [0.25, 0.5, 0.25]])
+    ax = plots.trinomial_likelihood(counts, categories=categories, method="wald")
+    assert [ax.get_xlabel(), ax.get_ylabel()] == ["pqr"[i] for i in shown]
+    plots.trinomial_region(trinomial.confidence_region(counts, method="wald"), ax=ax)
+    assert centre_of_last_line(ax) == pytest.approx(counts[shown] / 100, abs=1e-4)
+    plots.trinomial_curve(curve, ax=ax, label="law")
+    assert ax.lines[-1].get_xydata()[1:-1] == pytest.approx(curve[:, shown])
+    assert ax.get_legend().get_texts()[-1].get_text() == "law"
+
+
+def test_every_overlay_pairs_by_label():
+    good, bad = (pd.Series(list(w * 30 + "D" * 12 + l * 8)).value_counts() for w, l in ("WL", "LW"))
+    regions = [trinomial.confidence_region(counts, method="wald") for counts in (good, bad)]
+    renamed = {"W": "win", "D": "draw", "L": "loss"}
+    unlabelled = plots.trinomial_curve([(1, 0, 0), (0, 0, 1)])
+    for ax in (
+        plots.trinomial_region(regions[0]),
+        plots.trinomial_region(regions[0], ax=unlabelled),
+        plots.trinomial_likelihood(bad, labels=renamed, method="wald"),
+        plots.trinomial_likelihood(bad, categories=("W", "D"), method="wald"),
+    ):
+        plots.trinomial_region(regions[1], ax=ax)
+        assert centre_of_last_line(ax) == pytest.approx([0.16, 0.24], abs=1e-4)
+        plots.trinomial_curve({"L": [0.5, 0.7], "D": [0.3, 0.1], "W": [0.2, 0.2]}, ax=ax)
+        assert centre_of_last_line(ax) == pytest.approx([0.2, 0.2])
+        plots.trinomial_likelihood(bad, (0.5, 0.3, 0.2), method="wald", zoom=False, ax=ax)
+        assert centre_of_last_line(ax) == pytest.approx([0.2, 0.3])
+        with pytest.raises(ValueError, match="same three labels"):
+            plots.trinomial_curve({"x": 0.5, "y": 0.5, "z": 0}, ax=ax)
+        with pytest.raises(ValueError, match="other categories"):
+            plots.trinomial_region(regions[1], categories=("L", "D"), ax=ax)
+
+
+def test_cleared_axes_forget_their_categories():
+    ax = plots.trinomial_likelihood({"a": 1, "b": 2, "c": 3}, categories=(2, 1), method="wald")
+    ax.clear()
+    plots.trinomial_likelihood({"x": 1, "y": 2, "z": 3}, method="wald", ax=ax)
+    assert ax.get_xlabel() == "probability of x"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("style", ["dark_background", {"font.size": 20}])
+@pytest.mark.parametrize("draw", [plots.trinomial_likelihood, plots.trinomial_surface])
+def test_long_labels_in_any_script_stay_on_the_page_and_stand_out(style, draw):
+    with plt.style.context(style):
+        ax = draw({"in favour of the harbour bridge, whatever its tolls": 4, "反対": 3, "c": 0})
+        ax.figure.canvas.draw()
+    title = ax.title if ax.name != "3d" else ax._left_title
+    assert "反対" in ax.get_ylabel() + title.get_text()
+    for text in (ax.xaxis.label, ax.yaxis.label, title):
+        assert all(
+            ax.figure.bbox.padded(1).contains(*xy) for xy in text.get_window_extent().corners()
+        )
+        assert abs(np.mean(to_rgb(text.get_color())) - np.mean(ax.figure.get_facecolor()[:3])) > 0.6

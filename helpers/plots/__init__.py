@@ -24,7 +24,12 @@ from ._style import (
     use_style,
 )
 from ._trinomial_panels import HeatMap, Surface, rings_of
-from ._trinomial_stills import trinomial_likelihood, trinomial_region, trinomial_surface
+from ._trinomial_stills import (
+    trinomial_curve,
+    trinomial_likelihood,
+    trinomial_region,
+    trinomial_surface,
+)
 
 __all__ = [
     "DATA",
@@ -52,6 +57,7 @@ __all__ = [
     "cubic_profile",
     "cubic_qq",
     "rings_of",
+    "trinomial_curve",
     "trinomial_likelihood",
     "trinomial_region",
     "trinomial_surface",

@@ -1,8 +1,7 @@
 """One call for a picture of three counts."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,20 +11,54 @@ from matplotlib.patches import Polygon
 from .._checks import Floats, check_result
 from .._triples import (
     Keys,
+    Labels,
     Triple,
+    in_order,
     keys_of,
+    pair_first,
     read_counts,
     read_labelled_counts,
+    read_many_probabilities,
     read_probabilities,
 )
 from ..trinomial import ConfidenceRegion, confidence_region
-from ._style import DATA, LIKELIHOOD, REGION_LINE, axes_or_new
-from ._trinomial_panels import TRIANGLE, HeatMap, Surface, joined, level_sets, triangle_axes
+from ._labels import as_written
+from ._style import DATA, LIKELIHOOD, REGION_LINE, TRUTH_LINE, axes_or_new
+from ._trinomial_panels import TRIANGLE, HeatMap, Surface, joined, rings_of, triangle_axes
 
 # A peak narrower than this share of the triangle is magnified.
 _TINY = 0.15
-# Which categories each axes shows, so that an overlay can follow.
-_CATEGORY_ORDER: WeakKeyDictionary[Axes, list[int]] = WeakKeyDictionary()
+
+Pair = Sequence[Hashable] | None
+
+
+class _Triangle(Polygon):
+    """The outline, which remembers the categories on its axes so that overlays can follow."""
+
+    def __init__(self, names: Keys, old_names: Keys, categories: Pair) -> None:
+        super().__init__(TRIANGLE, fill=False, color=DATA, lw=0.6)
+        self.names, self._old_names = names, old_names
+        self.order = pair_first("categories", categories, names)
+
+    def order_of(self, keys: Keys) -> list[int]:
+        """Where the x, y and hidden categories are in values that have these labels."""
+        self.names = self.names or keys
+        renamed = self._old_names and set(keys or ()) != set(self.names or ())
+        positions = in_order("overlays", keys, self._old_names if renamed else self.names)
+        return [positions[i] for i in self.order]
+
+
+def _triangle_on(ax: Axes, names: Keys, categories: Pair, old_names: Keys = None) -> _Triangle:
+    wanted = _Triangle(names, old_names, categories)
+    for patch in ax.patches:
+        if isinstance(patch, _Triangle):
+            if categories is not None and patch.order_of(names) != wanted.order:
+                raise ValueError(f"ax already shows other categories than {categories!r}")
+            return patch
+    triangle_axes(ax)
+    ax.add_patch(wanted)
+    _name_axes(ax, names, wanted.order)
+    return wanted
 
 
 def trinomial_likelihood(
@@ -33,51 +66,48 @@ def trinomial_likelihood(
     null: Triple | None = None,
     *,
     null_label: str = "null",
-    labels: Sequence[str] | None = None,
+    labels: Labels | None = None,
+    categories: Pair = None,
     confidence_level: float = 0.95,
     method: str = "exact",
     zoom: bool = True,
     legend: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """The likelihood on the triangle, with the estimate, the region and an optional null point."""
+    """The likelihood on the triangle, with the estimate, the region and an optional null point.
+
+    The axes show the first two categories, or the two that `categories` names.
+    """
     whole, names = read_labelled_counts(counts, labels)
-    # Labels that only rename the counts leave the null free to use the old ones.
-    keys = names if set(keys_of(null) or ()) == set(names or ()) else keys_of(counts) or names
-    point = None if null is None else read_probabilities(null, keys)
+    point = None if null is None else read_probabilities(null)
     region = confidence_region(whole, confidence_level, method)
-    title = f"n = {whole.sum():,.0f}, counts {region.counts}"
-
-    rings = level_sets(whole)
-    zoom = zoom and bool(np.ptp([*rings[2].T, rings[2].sum(axis=1)], axis=1).min() < _TINY)
-    # With a small third count, the peak would be a sliver along the long side of the triangle.
-    hidden = int(whole.argmax()) if zoom and whole[2] < whole.max() / 4 else 2
-    order = [*(i for i in range(3) if i != hidden), hidden]
-    whole, outline = whole[order], [curve[:, order] for curve in region.outline()]
-    point = None if point is None else point[order]
-    rings = level_sets(whole)
-
     ax = axes_or_new(ax, 5.6, 4.6)
-    panel = HeatMap(ax)
-    if zoom:
+    triangle = _triangle_on(ax, names, categories, keys_of(labels))
+    order = triangle.order_of(names)
+    whole, outline = whole[order], [curve[:, order] for curve in region.outline()]
+    point = None if point is None else point[triangle.order_of(keys_of(null) or names)]
+
+    panel, rings = HeatMap(ax), rings_of(whole)
+    if zoom and np.ptp([*rings[2].T, rings[2].sum(axis=1)], axis=1).min() < _TINY:
         _magnify(ax, np.concatenate([rings[0], *(curve[:, :2] for curve in outline)]), point)
-    in_view = point is not None and _in_view(ax, point)
+    in_view = point is not None and ax.viewLim.contains(*point[:2])
     panel.show(whole, rings, outline, point if in_view else None)
-    ax.set_title(title)
-    _name_axes(ax, names, order)
+    ax.set_title(f"n = {whole.sum():,.0f}, counts {region.counts}", wrap=True)
+    _name_axes(ax, triangle.names, triangle.order)
+    panel.estimate.set_label("estimate")
+    panel.region.set_label(region.name)
+    if point is not None:
+        panel.point.set_label(null_label if in_view else f"{null_label} (out of view)")
     if legend:
-        entries = {"estimate": panel.estimate, region.name: panel.region}
-        if point is not None:
-            entries[null_label if in_view else f"{null_label} (out of view)"] = panel.point
-        _add_key(ax, entries, framed=zoom)
+        _add_key(ax)
+        scale = ax.inset_axes((1.04, 0, 0.035, 1))
+        ax.figure.colorbar(ScalarMappable(cmap=LIKELIHOOD), cax=scale, label="relative likelihood")
     return ax
 
 
 def _name_axes(ax: Axes, names: Keys, order: list[int]) -> None:
-    _CATEGORY_ORDER[ax] = order
     labels = [f"probability of {name}" for name in names] if names else list("pqr")
-    ax.set_xlabel(labels[order[0]], parse_math=False)
-    ax.set_ylabel(labels[order[1]], parse_math=False)
+    as_written(ax.set_xlabel(labels[order[0]]), ax.set_ylabel(labels[order[1]]), columns=28)
 
 
 def _magnify(ax: Axes, peak: Floats, point: Floats | None) -> None:
@@ -92,41 +122,72 @@ def _magnify(ax: Axes, peak: Floats, point: Floats | None) -> None:
     ax.ticklabel_format(useOffset=False)
 
 
-def _in_view(ax: Axes, point: Floats) -> bool:
-    return bool(ax.viewLim.contains(*point[:2]))
+def _add_key(ax: Axes) -> None:
+    key = ax.legend(loc="upper right", frameon=True, framealpha=1, fontsize="small")
+    as_written(*key.get_texts(), columns=22)
 
 
-def _add_key(ax: Axes, entries: dict[str, Any], framed: bool) -> None:
-    legend = ax.legend(entries.values(), entries, loc="upper right", frameon=framed, framealpha=1)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
-    scale = ax.inset_axes((1.04, 0, 0.035, 1))
-    ax.figure.colorbar(ScalarMappable(cmap=LIKELIHOOD), cax=scale, label="relative likelihood")
-
-
-def trinomial_region(region: ConfidenceRegion, *, ax: Axes | None = None, **line: Any) -> Axes:
-    """The outline of a region on the bare triangle. Other keywords style the line."""
-    check_result(region, ConfidenceRegion, "trinomial.confidence_region")
+def _overlay(
+    ax: Axes | None,
+    curves: list[Floats],
+    keys: Keys,
+    categories: Pair,
+    look: dict[str, Any],
+    line: dict[str, Any],
+) -> Axes:
     ax = axes_or_new(ax, 4.6, 4.6)
-    if ax not in _CATEGORY_ORDER:
-        triangle_axes(ax)
-        _name_axes(ax, region._keys, [0, 1, 2])
-        ax.add_patch(Polygon(TRIANGLE, fill=False, color=DATA, lw=0.8))
-    outline = [curve[:, _CATEGORY_ORDER[ax]] for curve in region.outline()]
-    (curve,) = ax.plot(*joined(outline), **REGION_LINE, label=region.name)
-    curve.set(**line)
+    order = _triangle_on(ax, keys, categories).order_of(keys)
+    ax.plot(*joined([curve[:, order] for curve in curves]), **look)[0].set(**line)
+    if ax.get_legend():
+        _add_key(ax)
     return ax
+
+
+def trinomial_region(
+    region: ConfidenceRegion, *, categories: Pair = None, ax: Axes | None = None, **line: Any
+) -> Axes:
+    """A region's outline, on whichever categories `ax` shows. Other keywords style the line."""
+    check_result(region, ConfidenceRegion, "trinomial.confidence_region")
+    look = REGION_LINE | {"label": region.name}
+    return _overlay(ax, region.outline(), region.categories, categories, look, line)
+
+
+def trinomial_curve(
+    probabilities: Triple, *, categories: Pair = None, ax: Axes | None = None, **line: Any
+) -> Axes:
+    """A line through `probabilities` (points, 3), on whichever categories `ax` shows."""
+    points = read_many_probabilities(probabilities).reshape(-1, 3)
+    return _overlay(ax, [points], keys_of(probabilities), categories, TRUTH_LINE, line)
 
 
 def trinomial_surface(
-    counts: Triple, *, confidence_level: float = 0.95, ax: Axes | None = None
+    counts: Triple,
+    *,
+    categories: Pair = None,
+    confidence_level: float = 0.95,
+    ax: Axes | None = None,
 ) -> Axes:
     """The relative likelihood as a surface, ringed by its likelihood-ratio region."""
-    whole = read_counts(counts)
-    region = confidence_region(whole, confidence_level, "likelihood-ratio")
+    whole, names = read_counts(counts), keys_of(counts)
+    order = pair_first("categories", categories, names)
+    region = confidence_region(whole[order], confidence_level, "likelihood-ratio")
     if ax is not None and ax.name != "3d":
         raise ValueError("a surface needs axes made with projection='3d'")
     ax = axes_or_new(ax, 5, 4.4, projection="3d")
-    Surface(ax).show(level_sets(whole), region.outline()[0], region.confidence_level)
-    _name_axes(ax, keys_of(counts), [0, 1, 2])
+    Surface(ax).show(rings_of(whole[order]), region.outline()[0], region.confidence_level)
+    # matplotlib leaves 3-D labels out of the layout, so only a letter is sure to fit there.
+    _name_axes(ax, None, [0, 1] if names else order)
+    _make_room(ax)
+    if names:
+        key = (f"{x}: probability of {names[i]}" for x, i in zip("pq", order[:2], strict=True))
+        as_written(ax.set_title("\n".join(key), loc="left", size="medium"), lines=6)
     return ax
+
+
+def _make_room(ax: Any) -> None:
+    """Shrink the box and move its labels out as the type grows past the usual 10 points."""
+    growth = max(ax.xaxis.label.get_fontsize() / 10 - 1, 0)
+    ax.set_box_aspect(ax.get_box_aspect(), zoom=1 / (1 + growth / 4))
+    for axis in ax.xaxis, ax.yaxis, ax.zaxis:
+        axis.labelpad += 22 * growth
+    ax.tick_params(pad=5 * growth - 1)
