@@ -63,9 +63,8 @@ def test_links_lead_somewhere(path):
         target = path.parent / name if name else path
         assert target.exists(), link
         if anchor:
-            text = prose_of(target)
-            headings = [title.lower().replace(" ", "-") for title in re.findall("#+ (.*)", text)]
-            assert anchor in headings + re.findall('<a id="(.*?)"', text), link
+            # Lab and GitHub give a heading different ids, so a link needs an anchor of its own.
+            assert anchor in re.findall('<a id="(.*?)"', prose_of(target)), link
 
 
 @pytest.mark.parametrize("path", [page for page in PAGES if ">>>" in page.read_text()], ids=name_of)

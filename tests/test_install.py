@@ -1,8 +1,9 @@
-"""`helpers` outside the checkout, with only its runtime dependencies."""
+"""`helpers` outside the checkout, with only its runtime dependencies, and with the oldest."""
 
 import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -10,6 +11,8 @@ pytestmark = pytest.mark.install
 
 # Name another interpreter to check that version: INSTALL_PYTHON=python3.13 make test-install
 PYTHON = os.environ.get("INSTALL_PYTHON", sys.executable)
+# These test the notebooks and their tools, which have fixed versions.
+NOT_THE_PACKAGES = ["browser", "documents", "notebooks", "site", "workflow"]
 USE = """
 from importlib.util import find_spec
 from PIL import Image
@@ -45,3 +48,16 @@ def test_an_installed_package_fits_and_draws(source, checkout, tmp_path):
         requirement = f"git+{checkout.as_uri()}"
     run(python, "-m", "pip", "install", "-q", requirement)
     assert run(python, "-c", USE, cwd=tmp_path) == "0.09313 [0.7 0.2 0.1]\n0.4 0.4\n3\n3\n"
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="the lowest NumPy predates Python 3.13")
+def test_the_packages_tests_pass_with_the_lowest_versions(checkout, tmp_path):
+    project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    groups = [project["dependencies"], *project["optional-dependencies"].values()]
+    lowest = [floor.replace(">=", "==") for group in groups for floor in group]
+    run(sys.executable, "-m", "venv", tmp_path / "environment")
+    python = tmp_path / "environment/bin/python"
+    tools = ["mpmath", "pandas", "pytest", "sympy"]
+    run(python, "-m", "pip", "install", "-q", "--no-compile", *lowest, *tools)
+    ignored = [f"--ignore=tests/test_{name}.py" for name in NOT_THE_PACKAGES]
+    subprocess.run([python, "-m", "pytest", "-q", *ignored], cwd=checkout, check=True)
