@@ -232,6 +232,13 @@ def test_a_rare_allele_among_millions(counts):
     assert trinomial.hardy_weinberg(counts).pvalue == pytest.approx(expected, rel=1e-8, abs=0)
 
 
+def test_two_likeliest_outcomes_that_tie_both_have_the_pvalue_one():
+    for l in range(4, 200, 4):
+        m = l * (l - 1) // 4
+        for counts in [(0, l, m - 1), (1, l - 2, m)]:
+            assert trinomial.hardy_weinberg(counts).pvalue == 1
+
+
 def test_common_alleles_among_millions():
     counts = np.array([2_501_500, 4_997_000, 2_501_500])
     expected = stats.chisquare(counts, [2.5e6, 5e6, 2.5e6], ddof=1).pvalue

@@ -122,6 +122,8 @@ def test_overlays_follow_the_categories_on_the_axes(categories, shown):
     plots.trinomial_curve(curve, ax=ax, label="law")
     assert ax.lines[-1].get_xydata()[1:-1] == pytest.approx(curve[:, shown])
     assert ax.get_legend().get_texts()[-1].get_text() == "law"
+    own = ax.legend(loc="lower left")
+    assert plots.trinomial_curve(curve, ax=ax).get_legend() is own
 
 
 def test_every_overlay_pairs_by_label():

@@ -48,9 +48,6 @@ def rings_of(counts: Floats) -> Floats:
     return trinomial.level_sets(counts, _HEIGHTS, _POINTS)[..., :2]
 
 
-level_sets = rings_of
-
-
 def _extent(ax: Axes, ring: Floats) -> Floats:
     """A ring's width and height on the page, in inches."""
     return np.ptp(ax.transData.transform(ring), axis=0) / ax.figure.dpi

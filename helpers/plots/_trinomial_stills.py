@@ -28,6 +28,8 @@ from ._trinomial_panels import TRIANGLE, HeatMap, Surface, joined, rings_of, tri
 
 # A peak narrower than this share of the triangle is magnified.
 _TINY = 0.15
+# An overlay joins a legend with this label, and leaves one that the user made alone.
+_OUR_KEY = "trinomial key"
 
 Pair = Sequence[Hashable] | None
 
@@ -125,6 +127,7 @@ def _magnify(ax: Axes, peak: Floats, point: Floats | None) -> None:
 def _add_key(ax: Axes) -> None:
     key = ax.legend(loc="upper right", frameon=True, framealpha=1, fontsize="small")
     as_written(*key.get_texts(), columns=22)
+    key.set_label(_OUR_KEY)
 
 
 def _overlay(
@@ -138,7 +141,7 @@ def _overlay(
     ax = axes_or_new(ax, 4.6, 4.6)
     order = _triangle_on(ax, keys, categories).order_of(keys)
     ax.plot(*joined([curve[:, order] for curve in curves]), **look)[0].set(**line)
-    if ax.get_legend():
+    if (key := ax.get_legend()) and key.get_label() == _OUR_KEY:
         _add_key(ax)
     return ax
 

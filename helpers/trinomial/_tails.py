@@ -24,6 +24,8 @@ _MODERATE = 8.0
 _NEGLIGIBLE = 28.0
 # Rows longer than this cost more than their two binomial tails.
 _SHORT_ROW = 400
+# Up to this n, all the outcomes of many nulls cost less than their binomial tails.
+_SMALL_N = 150
 _BLOCK = 2**16
 
 Real = TypeVar("Real", float, Floats)
@@ -54,7 +56,7 @@ def upper_tail(n: float, nulls: Floats, observed: Floats) -> Floats:
     (open_cases,) = np.nonzero((half > 0) & (half < UNDERFLOW))
     # The smallest probability comes first because it has the fewest rows.
     ordered = np.sort(nulls.reshape(-1, 3), axis=1)
-    if n <= 150 and open_cases.size > 2 * n:
+    if n <= _SMALL_N and open_cases.size > 2 * n:
         add_up, cost = _many_nulls, n + 1
     else:
         add_up, cost = _long_rows, min(n + 1, 6 * np.sqrt(n))
