@@ -140,7 +140,8 @@ def replace(path: Path, content: bytes) -> None:
 
 def is_paired(path: Path) -> bool:
     named = path.suffix in (".md", ".ipynb") and not re.match(r"\.|README$", path.stem)
-    return named and not path.is_dir() and path.resolve().is_relative_to(NOTEBOOKS.resolve())
+    inside = NOTEBOOKS in path.parents or NOTEBOOKS.resolve() in path.resolve().parents
+    return named and inside and not path.is_dir()
 
 
 def find_pairs(name: str = "") -> list[Pair]:

@@ -78,6 +78,8 @@ def main() -> None:
         pairs = find_pairs(" ".join(sys.argv[1:]))
     except PairError as error:
         sys.exit(str(error))
+    # The longest first, so that none runs on alone at the end.
+    pairs.sort(key=lambda pair: -len(pair.stored.get(pair.md, b"")))
     with ThreadPoolExecutor(max(4, os.cpu_count() or 1)) as pool:
         succeeded = list(pool.map(render, pairs))
     sys.exit(130 if interrupted.is_set() else not all(succeeded))

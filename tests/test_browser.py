@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
@@ -25,7 +26,7 @@ SCREENSHOTS = ROOT / "build/screenshots"
 SHOWN = ".jp-Document:not(.lm-mod-hidden, [style*='content-visibility: hidden'])"
 NOTEBOOK = f".jp-NotebookPanel{SHOWN}"
 # Reuse the environment that runs this test.
-MAKE = ["make", "--assume-old=.venv/ready-lab"]
+MAKE = ["make", "--assume-old=.venv/ready-lab", "--assume-old=.venv/ready-render"]
 AUTOSAVE_SECONDS = 3
 TINY = "# Tiny\n\nFirst line.\n\n```python\nanswer = 42\n```\n"
 expect.set_options(timeout=30_000)
@@ -302,6 +303,38 @@ def test_typing_through_an_autosave_loses_neither_text(tiny, page, checkout):
     page.screenshot(path=SCREENSHOTS / "kept.png", animations="disabled")
 
 
+def test_two_browser_tabs_lose_neither_text(tiny, page, browser, lab, checkout):
+    other = browser.new_page()
+    other.goto(f"{lab[0]}/lab/workspaces/other/tree/notebooks?token={lab[1]}")
+    for tab in (page, other):
+        open_notebook(tab, "9_tiny.ipynb")
+    type_in_code(other, " # there")
+    save(other)
+    other.close()
+    type_in_code(page, " # here")
+    answer(page, "Overwrite")
+    assert "# there" in kept(page, checkout)
+    assert "# here" in tiny.read_text()
+
+
+def test_a_scratch_notebook_goes_to_the_readers_folder_and_renders_by_name(page, checkout):
+    before = tracked(checkout)
+    page.locator(".jp-LauncherCard[data-category=Notebook]").first.click()
+    type_in_code(page, "import matplotlib.pyplot as plt; plt.plot([1, 2]);")
+    menu(page, "File", "Rename Notebook…")
+    answer(page, "Rename File", "my notes.ipynb")
+    expect(page.locator(".lm-DockPanel-tabBar .lm-mod-current")).to_have_text("my notes.ipynb")
+    save(page)
+    render = [*MAKE, "render", "NOTEBOOK=my notes"]
+    subprocess.run(render, cwd=checkout, env=os.environ | {"MPLBACKEND": "Agg"}, check=True)
+    menu(page, "File", "Reload Notebook from Disk")
+    expect(page.locator(f"{NOTEBOOK} .jp-RenderedImage img")).to_be_visible()
+    assert tracked(checkout) == before
+    subprocess.run(["git", "init", "-q"], cwd=checkout, check=True)
+    listing = ["git", "status", "--porcelain", "--untracked-files=all"]
+    assert not re.search(b"notebooks/(mine|images)", subprocess.check_output(listing, cwd=checkout))
+
+
 def test_a_rename_and_a_save_lose_neither_text(tiny, page, checkout):
     open_notebook(page, "9_tiny.ipynb")
     tiny.write_text(TINY + "\nFrom outside.\n")
@@ -339,9 +372,10 @@ def test_a_line_saved_in_lab_can_be_reworded_in_an_editor(tiny, page):
     expect(notebook).to_contain_text("# reworded")
 
 
-def test_edits_to_both_files_are_refused_in_words(tiny, page):
-    for path in (tiny, tiny.with_suffix(".ipynb")):
-        path.write_text(path.read_text().replace("First line.", f"In the {path.suffix}"))
+def test_a_line_that_stock_jupytext_added_and_an_editor_deleted_stops_lab_in_words(tiny, page):
+    tiny.write_text(TINY + "\nOne.\nTwo.\n")
+    subprocess.run([sys.executable, "-m", "jupytext", "--sync", tiny], check=True)
+    tiny.write_text(TINY + "\nOne.\n")
     listed(page, tiny.name).dblclick()
     expect(page.locator(".jp-Dialog")).to_contain_text("were both edited")
     page.screenshot(path=SCREENSHOTS / "refused.png")

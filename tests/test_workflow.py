@@ -395,7 +395,8 @@ def test_ctrl_c_changes_nothing_and_ends_the_kernel(tmp_path_factory):
         os.kill(int(started.read_text()), 0)
 
 
-def test_the_documented_update_keeps_notes_and_pictures_through_a_conflict(tmp_path_factory):
+@pytest.mark.parametrize("name", ["tiny", "1_tiny"])
+def test_the_documented_update_keeps_notes_and_pictures_through_a_conflict(name, tmp_path_factory):
     manual = (ROOT / "docs/editing.md").read_text().split("## Taking an update")[1]
     pull, settle = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)[:2]
     identity = {
@@ -412,8 +413,15 @@ def test_the_documented_update_keeps_notes_and_pictures_through_a_conflict(tmp_p
     assert shell(f"git init -q; git add .; git commit -qm Start; git clone -q . '{clone}'") == 0
     edit(MD, "First line.", "Their line.")
     edit(MD, "6 * 7", "6 * 8")
+    md = MD.rename(MD.with_stem(name))
+    IPYNB.unlink()
     assert render().returncode == 0
-    assert shell("git commit -qam Update") == 0
+    if name != "tiny":
+        # So different that git does not know it again.
+        rebuilt = nbformat.read(md.with_suffix(".ipynb"), 4)
+        rebuilt.cells[1].outputs[0].text = "A long new output.\n" * 200
+        nbformat.write(rebuilt, md.with_suffix(".ipynb"))
+    assert shell("git add .; git commit -qm Update") == 0
 
     os.chdir(clone)
     Path(".venv").symlink_to(ROOT / ".venv")
@@ -422,10 +430,11 @@ def test_the_documented_update_keeps_notes_and_pictures_through_a_conflict(tmp_p
     tab.save("First line.", "My line.")
     IMAGE.write_text("run here")
     assert shell(pull) == 1
-    MD.write_text(re.sub(r"(?m)^[<=>]{7}.*\n", "", MD.read_text()))
-    assert shell(settle.replace("make ", "make --assume-old=.venv/ready-render ")) == 0
+    md.write_text(re.sub(r"(?m)^[<=>]{7}.*\n", "", md.read_text()))
+    move = f"mv {IPYNB} {md.with_suffix('.ipynb')}; " if name != "tiny" else ""
+    assert shell(settle.replace("make ", f"{move}make --assume-old=.venv/ready-render ")) == 0
 
-    cells = nbformat.read(IPYNB, 4).cells
+    cells = nbformat.read(md.with_suffix(".ipynb"), 4).cells
     assert cells[0].source.startswith("My line.\nTheir line.")
     assert (cells[-1].attachments, IMAGE.read_text()) == (PICTURE, "48")
     assert subprocess.check_output(["git", "status", "--porcelain", "-uno"]) == b""
