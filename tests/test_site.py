@@ -263,7 +263,7 @@ def thumbnail(picture):
 
 @functools.cache
 def video_frames(name):
-    frames = iio.imiter(SITE / f"videos/{name}.mp4", plugin="FFMPEG")
+    frames = iio.imiter(SITE / f"videos/{name}.mp4", plugin="FFMPEG", size=(640, 320))
     return np.array([thumbnail(Image.fromarray(pixels)) for pixels in frames])
 
 
@@ -440,8 +440,9 @@ def test_a_printed_page_is_a_handout(visit, path):
     expect(page.locator(".player img:visible")).to_have_count(stills.count())
     furniture = page.locator("video, button, input, aside, footer, header, .downloads")
     expect(furniture.filter(visible=True)).to_have_count(0)
-    too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText)"
-    assert not page.locator("article, pre, div.math, .cell_output").evaluate_all(too_wide)
+    too_wide = """all => all.filter(e => e.scrollWidth > e.clientWidth + 1)
+                            .map(e => e.innerText.slice(0, 80))"""
+    assert not page.locator("pre, div.math, .cell_output, article").evaluate_all(too_wide)
     for words in ("article p", "article pre span"):
         ink = page.locator(words).last.evaluate("e => getComputedStyle(e).color")
         assert np.mean(list(map(int, re.findall(r"\d+", ink)))) < 128
