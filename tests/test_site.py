@@ -3,9 +3,7 @@
 import contextlib
 import functools
 import io
-import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -20,7 +18,7 @@ import numpy as np
 import pytest
 from oracles import ROOT
 from PIL import Image, ImageSequence
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
 
@@ -84,14 +82,6 @@ def address():
     assert result.returncode == 0, result.stderr
     with serving(Host) as address:
         yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert path, "Install chromium, or set CHROMIUM to the path of a Chrome-like browser."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
