@@ -174,6 +174,14 @@ def test_any_run_of_changes_looks_as_matplotlib_draws_it(tmp_path):
         assert (stage.draw() == plain.figure.canvas.buffer_rgba()).all(), index
 
 
+def test_a_change_between_two_saves_is_in_the_second(tmp_path):
+    stage = animations.Stage()
+    caption = stage.caption(9, 9)
+    before = stage.save(tmp_path / "a.png").read_bytes()
+    caption.text = "new"
+    assert stage.save(tmp_path / "a.png").read_bytes() != before
+
+
 @pytest.mark.parametrize("film", ["trinomial_gif", "cubic_gif", "cubic_growth_gif"])
 def test_the_axes_are_drawn_once_for_a_whole_film(film, tmp_path, monkeypatch):
     calls, draw = [], mpl.figure.Figure.draw

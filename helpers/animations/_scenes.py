@@ -131,8 +131,10 @@ class MagnifyingScene(TrinomialScene):
         self._key.text = ""
         if magnify:
             rings, ellipse = rings_of(counts), self._outline(counts, "wald")
-            (left, bottom), (right, top) = rings[0].min(axis=0), rings[0].max(axis=0)
-            self._close.set(xlim=(left, right), ylim=(bottom, top))
+            low, high = rings[0].min(axis=0), rings[0].max(axis=0)
+            # A skewed peak's ellipse reaches beyond its foot.
+            xlim, ylim = np.clip([low - (high - low) / 8, high + (high - low) / 8], 0, 1).T
+            self._close.set(xlim=xlim, ylim=ylim)
             self._close_map.show(counts, rings, self._outline(counts), self._point)
             self._close_map.point.set_visible(self._close.viewLim.contains(*self._point[:2]))
             self._ellipse.set_data(*(ellipse[0].T[:2] if ellipse else ([], [])))

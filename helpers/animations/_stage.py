@@ -4,7 +4,7 @@ matplotlib marks an artist as stale when it changes, which is how the stage lear
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -105,9 +105,9 @@ class Stage:
 
         def frames() -> Iterator[Pixels]:
             # Being new is not moving.
-            for layers in self._layers():
-                for artist in layers:
-                    artist.stale = False
+            for artist in chain.from_iterable(self._layers()):
+                artist.stale = False
+            self.figure.stale = True
             # A PNG needs the frames before it shown too, since a scene may keep a tally.
             for index, value in enumerate(progress(values, len(values), "Drawing")):
                 show(value)
