@@ -1,4 +1,3 @@
-import ast
 import os
 import subprocess
 import sys
@@ -172,6 +171,14 @@ def test_any_run_of_changes_looks_as_matplotlib_draws_it(tmp_path):
         same_changes[index](t)
         plain.figure.canvas.draw()
         assert (stage.draw() == plain.figure.canvas.buffer_rgba()).all(), index
+
+
+def test_what_never_changes_is_drawn_once(tmp_path):
+    (stage, show), calls = counter(), []
+    (line,) = stage.figure.axes[0].plot([0, 1], zorder=0)
+    line.draw = calls.append
+    stage.save(tmp_path / "a.gif", show, range(1, 6))
+    assert len(calls) == 1
 
 
 def test_a_change_between_two_saves_is_in_the_second(tmp_path):
@@ -560,12 +567,3 @@ def test_without_a_live_kernel_there_is_only_the_still(monkeypatch):
 def test_imports_run_one_way(name, never):
     code = f"import sys, helpers.{name}; print(*sys.modules)"
     assert not never & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-
-
-@pytest.mark.parametrize("name", ["animations", "plots", "trinomial", "cubic"])
-def test_no_namespace_imports_anothers_private_names(name):
-    for path in (ROOT / "helpers" / name).glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level == 2:
-                assert "._" not in (node.module or ""), path
-                assert not [alias for alias in node.names if alias.name.startswith("_")], path

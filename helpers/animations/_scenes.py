@@ -131,9 +131,8 @@ class MagnifyingScene(TrinomialScene):
         self._key.text = ""
         if magnify:
             rings, ellipse = rings_of(counts), self._outline(counts, "wald")
-            low, high = rings[0].min(axis=0), rings[0].max(axis=0)
-            # A skewed peak's ellipse reaches beyond its foot.
-            xlim, ylim = np.clip([low - (high - low) / 8, high + (high - low) / 8], 0, 1).T
+            points = np.concatenate([rings[0], *(curve[:, :2] for curve in ellipse)]).clip(0, 1)
+            xlim, ylim = np.transpose([points.min(axis=0), points.max(axis=0)])
             self._close.set(xlim=xlim, ylim=ylim)
             self._close_map.show(counts, rings, self._outline(counts), self._point)
             self._close_map.point.set_visible(self._close.viewLim.contains(*self._point[:2]))

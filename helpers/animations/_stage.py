@@ -145,7 +145,7 @@ class Stage:
         for artist in self._moving:
             # From now on the figure leaves it out, and stays fresh when it changes.
             artist.set_animated(True)
-        # Axes draw their images even so.
+        # matplotlib 3.10 draws an image even so.
         hidden = [a for a in self._moving if isinstance(a, AxesImage) and a.get_visible()]
         for artist in hidden:
             artist.set_visible(False)

@@ -25,6 +25,7 @@ from ._style import (
     TRUTH_POINT,
     WHOLE_ON_EDGES,
     Look,
+    ink,
 )
 
 TRIANGLE = np.array([[0.0, 0], [1, 0], [0, 1]])
@@ -33,8 +34,6 @@ TRIANGLE = np.array([[0.0, 0], [1, 0], [0, 1]])
 # surface's foot and tip.
 _HEIGHTS = np.array([0.002, *(np.arange(0.5, LIKELIHOOD.N - 1) / (LIKELIHOOD.N - 1)), 0.998, 1])
 _COLOURS = LIKELIHOOD(np.clip(np.arange(_HEIGHTS.size - 1), 0, LIKELIHOOD.N - 1))
-# The edge shows the triangle on a dark page.
-_FLOOR: Look = {"facecolor": _COLOURS[0], "edgecolor": DATA, "linewidth": 0.6}
 _POINTS = 64
 _WALLS = np.concatenate(
     [[(0, 0, t), (0, 1, t), (1, 1, t), (np.nan,) * 3] for t in (0, 0.5, 1)]
@@ -46,6 +45,11 @@ _WALLS = np.concatenate(
 def rings_of(counts: Floats) -> Floats:
     """(p, q) around each ring, from the foot of the likelihood to its tip."""
     return trinomial.level_sets(counts, _HEIGHTS, _POINTS)[..., :2]
+
+
+def _floor(ax: Axes) -> Look:
+    """The edge shows the triangle on a dark page."""
+    return {"facecolor": _COLOURS[0], "edgecolor": ink(ax), "linewidth": 0.4}
 
 
 def _extent(ax: Axes, ring: Floats) -> Floats:
@@ -67,7 +71,7 @@ class HeatMap:
     def __init__(self, ax: Axes) -> None:
         self._ax = ax
         triangle_axes(ax)
-        ax.add_patch(Polygon(TRIANGLE, **_FLOOR))
+        ax.add_patch(Polygon(TRIANGLE, **_floor(ax)))
         colours = _COLOURS[1:-1]
         # The bands' paths are views of this array: making new paths costs as much as drawing them.
         self._rings = np.zeros((len(colours), _POINTS, 2))
@@ -128,7 +132,7 @@ class Surface(Artist):
         # The grid of a 3-D axes takes its colour only from the global settings.
         ax.grid(False)
         ax.plot(*_WALLS.T, color=DATA, alpha=0.25, lw=0.8, zorder=0)
-        ax.plot_trisurf(*TRIANGLE.T, np.zeros(3), **_FLOOR, shade=False)
+        ax.plot_trisurf(*TRIANGLE.T, np.zeros(3), **_floor(ax), shade=False)
         ax.computed_zorder = False
         ax.add_artist(self).set_in_layout(False)
         self._ax, self._region_at = ax, -1
