@@ -11,7 +11,7 @@ from jupytext import AsyncTextFileContentsManager
 from tornado.web import HTTPError
 
 from .cells import KERNEL, digest
-from .pairs import MINE, NOTEBOOKS, Pair, PairError, is_paired, keep_copy
+from .pairs import Pair, PairError, is_paired, keep_copy
 
 # Lab sends a notebook's metadata back with each save. This key tells one tab from another.
 TAB = "opened_as"
@@ -67,7 +67,8 @@ class PairedContents(AsyncTextFileContentsManager):
             return await super().save(model, path)
         if is_notebook:
             notebook = nbformat.from_dict(model["content"])
-            notices = Pair(file).write(notebook, seen)
+            with self.perm_to_403():
+                notices = Pair(file).write(notebook, seen)
             seen.add(digest(notebook.cells))
             self.check_and_sign(notebook, path)
         else:
@@ -92,16 +93,3 @@ class PairedContents(AsyncTextFileContentsManager):
         await super().restore_checkpoint(checkpoint_id, path)
         if is_paired(file := self._file(path)) and file.suffix == ".ipynb":
             Pair(file).write(nbformat.read(file, 4))
-
-    async def new_untitled(self, path: str = "", type: str = "", ext: str = "") -> Model:
-        folder = self._own(path) if type == "notebook" else path
-        return await super().new_untitled(folder, type, ext)
-
-    async def copy(self, from_path: str, to_path: str = "") -> Model:
-        folder = self._own(to_path) if is_paired(self._file(from_path)) else to_path
-        model = await super().copy(from_path, folder)
-        return model | {"notices": [f"Your copy is {model['path']}"] * (folder != to_path)}
-
-    def _own(self, folder: str) -> str:
-        """New notebooks and copies go to the reader's folder, and not among the project's."""
-        return f"{folder}/{MINE.name}" if self._file(folder) == NOTEBOOKS else folder

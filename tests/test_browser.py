@@ -94,7 +94,7 @@ def tiny(checkout):
     pair = Pair(md)
     pair.write(pair.latest())
     yield md
-    for path in set(checkout.glob("notebooks/*.*")) - before:
+    for path in set(checkout.glob("notebooks/[!.]*")) - before:
         path.unlink()
 
 
@@ -320,6 +320,7 @@ def test_two_browser_tabs_lose_neither_text(tiny, page, browser, lab, checkout):
 def test_a_scratch_notebook_goes_to_the_readers_folder_and_renders_by_name(page, checkout):
     before = tracked(checkout)
     page.locator(".jp-LauncherCard[data-category=Notebook]").first.click()
+    expect(page.locator(".jp-toast-message")).to_contain_text("notebooks/mine/Untitled.ipynb")
     type_in_code(page, "import matplotlib.pyplot as plt; plt.plot([1, 2]);")
     menu(page, "File", "Rename Notebook…")
     answer(page, "Rename File", "my notes.ipynb")

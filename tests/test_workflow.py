@@ -297,16 +297,15 @@ def test_a_rename_moves_both_files_or_neither(target):
     assert not Pair(MD).stored
 
 
-def test_copies_and_new_notebooks_take_free_names_in_the_readers_folder():
+def test_copies_and_new_notebooks_leave_a_draft_its_name():
     for name in ("tiny", "Untitled"):
         Path(f"notebooks/mine/{name}.md").write_text("A draft.")
-    copy = asyncio.run(server().copy(str(IPYNB), "notebooks"))
-    new = asyncio.run(server().new_untitled("/notebooks", "notebook"))
+    copy = asyncio.run(server().copy(str(IPYNB), "notebooks/mine"))
+    new = asyncio.run(server().new_untitled("/notebooks/mine", "notebook"))
     assert copy["path"] == "notebooks/mine/tiny-Copy1.ipynb"
     assert new["path"] == "notebooks/mine/Untitled1.ipynb"
     assert Path("notebooks/mine/tiny-Copy1.md").read_text() == TEXT
     assert "opened_as" not in Path(copy["path"]).read_text()
-    assert [pair.md for pair in find_pairs()] == [MD]
     assert not REPLACED.exists()
 
 

@@ -1,5 +1,6 @@
 // What the notebooks need from JupyterLab's page, and no setting gives. There is no build step.
 (() => {
+  const MINE = "notebooks/mine";
   const WIDGET = "application/vnd.jupyter.widget-view+json";
 
   // Lab would look for the anchor in every open document, and take the first.
@@ -25,7 +26,7 @@
 
   // A link from a copy in notebooks/mine leads where the original's did, unless its target is there.
   function lookAboveForLinks({ path, urlResolver }, contents) {
-    if (!path.startsWith("notebooks/mine/")) return;
+    if (!path.startsWith(`${MINE}/`)) return;
     const resolve = urlResolver.resolveUrl.bind(urlResolver);
     urlResolver.resolveUrl = async (url, place) => {
       const here = await resolve(url, place);
@@ -55,6 +56,21 @@
     }
   }
 
+  // New notebooks and copies go to the reader's folder, and not among the project's.
+  function keepNewNotebooksApart(contents, notify) {
+    const [create, copy] = [contents.newUntitled.bind(contents), contents.copy.bind(contents)];
+    const isShared = (folder) => /^\/?notebooks\/?$/.test(folder);
+    const announce = (model) => (notify(`Your notebook is ${model.path}`), model);
+    contents.newUntitled = (options) =>
+      options?.type === "notebook" && isShared(options.path)
+        ? create({ ...options, path: MINE }).then(announce)
+        : create(options);
+    contents.copy = (file, folder) =>
+      /\.(md|ipynb)$/.test(file) && isShared(folder)
+        ? copy(file, MINE).then(announce)
+        : copy(file, folder);
+  }
+
   function activate({ commands, docRegistry, serviceManager: { contents } }) {
     document.addEventListener("click", followAnchor, true);
     docRegistry.addWidgetExtension("Notebook", {
@@ -73,9 +89,11 @@
     const numbered = { name: "numbered", contentType: "notebook", pattern: "^\\d+_.*\\.md$", icon };
     docRegistry.addFileType(numbered, ["Notebook"]);
 
-    // Words from scripts/lab.py. Unlike a dialog, a notice is not dismissed by typing.
+    // Unlike a dialog, a notice is not dismissed by typing.
     const notify = (message) =>
       commands.execute("apputils:notify", { message, type: "info", options: { autoClose: false } });
+    keepNewNotebooksApart(contents, notify);
+    // scripts/lab.py says where it kept the text that a save replaced.
     contents.fileChanged.connect((_, { newValue }) => newValue?.notices?.forEach(notify));
     // File > Rename shows no error of its own.
     window.addEventListener("unhandledrejection", ({ reason }) => {
