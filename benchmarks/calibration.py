@@ -7,9 +7,13 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
 
 from helpers import cubic
 from helpers._checks import Floats
+
+from .recording import RECORDINGS
 
 FITS = {"centered": cubic.fit_centered, "general": cubic.fit_general}
 SHAPES = {
@@ -19,66 +23,97 @@ SHAPES = {
     "lopsided": (2, 0.9, 0.3),
 }
 QUANTILES = np.array([0.05, 0.5, 0.95])
+LEVELS = np.linspace(0.005, 0.995, 100)
 
 
 class Case(NamedTuple):
     family: str
     shape: str
     n: int
-    step: float = 0.0
+    recording: str = "exact"
 
-    @property
-    def truth(self) -> cubic.CubicUniform:
-        return cubic.CubicUniform.centered(*SHAPES[self.shape])
+    def draw(self, rng: np.random.Generator) -> tuple[cubic.CubicUniform, Floats, cubic.CubicFit]:
+        """The truth, a sample from it, and the fit to that sample as recorded."""
+        if self.shape == "random":
+            B, sharpness, width = rng.uniform([0.15, 2, 1.4], [0.85, 12, 2.6])
+            C = width / (1 + sharpness * (B**3 + (1 - B) ** 3))
+            truth = cubic.CubicUniform.centered(sharpness * C, B, C)
+        else:
+            truth = cubic.CubicUniform.centered(*SHAPES[self.shape])
+        values = truth.sample(self.n, rng)
+        return truth, values, FITS[self.family](RECORDINGS[self.recording].record(values, rng))
 
-    def fit(self, rng: np.random.Generator) -> cubic.CubicFit:
-        data = self.truth.sample(self.n, rng)
-        return FITS[self.family](np.round(data / self.step) * self.step if self.step else data)
 
-    def quantities(self, distribution: cubic.CubicUniform) -> Floats:
-        names = "ABC" if self.family == "centered" else "abcd"
-        return np.array([*(getattr(distribution, k) for k in names), *distribution.icdf(QUANTILES)])
+def holds(intervals: ArrayLike, truth: ArrayLike) -> Floats:
+    low, high = np.array(intervals).T
+    return (low <= truth) & (truth <= high)
+
+
+def covers(case: Case, rng: np.random.Generator) -> Floats:
+    """Parameters, then the model's quantiles."""
+    truth, _, fit = case.draw(rng)
+    result = cubic.confidence_intervals(fit, quantiles=QUANTILES)
+    true = [*(getattr(truth, name) for name in fit.parameters), *truth.icdf(QUANTILES)]
+    return holds([*result.parameters.values(), *result.model_quantiles.values()], true)
 
 
 def profile_covers(case: Case, rng: np.random.Generator) -> Floats:
-    intervals = cubic.confidence_intervals(case.fit(rng), quantiles=QUANTILES)
-    low, high = np.array([*intervals.parameters.values(), *intervals.quantiles.values()]).T
-    truth = case.quantities(case.truth)
-    return (low <= truth) & (truth <= high)
+    """The interval for D."""
+    truth, _, fit = case.draw(rng)
+    return holds([cubic.profile_interval(fit)], truth.D)
 
 
-def bootstrap_covers(case: Case, rng: np.random.Generator) -> Floats:
-    """The percentile interval of a parametric bootstrap, the usual alternative."""
-    fitted = case.fit(rng).distribution
-    refits = [FITS[case.family](data).distribution for data in fitted.sample((199, case.n), rng)]
-    estimates = [case.quantities(refit) for refit in refits]
-    low, high = np.quantile(estimates, [0.025, 0.975], axis=0, method="weibull")
-    truth = case.quantities(case.truth)
-    return (low <= truth) & (truth <= high)
+def rejects(case: Case, rng: np.random.Generator) -> Floats:
+    """The 5% test. With 19 resamples it is as well calibrated as with more, only less powerful."""
+    return np.array(
+        [cubic.goodness_of_fit(case.draw(rng)[2], resamples=19, rng=rng).pvalue <= 0.05]
+    )
 
 
-def test_rejects(case: Case, rng: np.random.Generator) -> Floats:
-    # With 19 resamples the test is as well calibrated as with more, only less powerful.
-    return np.array([cubic.goodness_of_fit(case.fit(rng), resamples=19, rng=rng).pvalue <= 0.05])
+def errors(case: Case, rng: np.random.Generator) -> Floats:
+    """The error of the fitted cubic, then that of a fit that is told the true cells."""
+    truth, values, fit = case.draw(rng)
+    edges = np.r_[-np.inf, RECORDINGS[case.recording].edges, np.inf]
+    told = FITS[case.family](cubic.Binned(*np.histogram(values, edges)))
+    misses = [result.distribution.icdf(LEVELS) - truth.icdf(LEVELS) for result in (fit, told)]
+    return np.sqrt(np.mean(np.square(misses), axis=1))
 
 
+def covers_a_beta(case: Case, rng: np.random.Generator) -> Floats:
+    """Quantiles of beta(2, 5) for any distribution, then if the cubic is right."""
+    values = RECORDINGS[case.recording].record(rng.beta(2, 5, case.n), rng)
+    result = cubic.confidence_intervals(FITS[case.family](values), quantiles=QUANTILES)
+    intervals = [*result.quantiles.values(), *result.model_quantiles.values()]
+    return holds(intervals, np.tile(stats.beta.ppf(QUANTILES, 2, 5), 2))
+
+
+# Each sample has a new random shape, except in thirds, where this one fills five cells.
+ROUNDED = [
+    Case(family, "nearly flat" if recording == "thirds" else "random", n, recording)
+    for recording in list(RECORDINGS)[1:]
+    for family in FITS
+    for n in (100, 1000, 20_000)
+]
+EXACT = [Case(family, shape, n) for family in FITS for n in (100, 1000) for shape in SHAPES]
+SMALL = [Case(family, "peaked", n) for family in FITS for n in (10, 30)]
 Trial = Callable[[Case, np.random.Generator], Floats]
 STUDIES: dict[str, tuple[Trial, int, list[Case]]] = {
-    "profile": (
-        profile_covers,
-        1000,
-        [Case(family, shape, n) for family in FITS for n in (100, 1000) for shape in SHAPES]
-        + [Case(family, "peaked", n) for family in FITS for n in (10, 30)]
-        + [Case(family, "peaked", n, 0.05) for family in FITS for n in (100, 1000)]
-        + [Case(family, "peaked", 5000, 0.1) for family in FITS],
-    ),
-    "bootstrap": (bootstrap_covers, 200, [Case(family, "peaked", 100) for family in FITS]),
+    "exact": (covers, 1000, EXACT + SMALL),
+    "rounded": (covers, 1000, ROUNDED),
+    "profile": (profile_covers, 1000, [case for case in ROUNDED if case.family == "centered"]),
+    "errors": (errors, 200, ROUNDED),
     "test": (
-        test_rejects,
-        600,
-        [Case(family, shape, 100) for family in FITS for shape in list(SHAPES)[:3]]
-        + [Case(family, "peaked", 30) for family in FITS]
-        + [Case(family, "peaked", n, 0.05) for family in FITS for n in (100, 1000)],
+        rejects,
+        1000,
+        [case for case in EXACT if case.n == 100]
+        + SMALL
+        # Five cells leave nothing to test the general family with.
+        + [case for case in ROUNDED if (case.family, case.recording) != ("general", "thirds")],
+    ),
+    "beta": (
+        covers_a_beta,
+        1000,
+        [Case("general", "beta", n, how) for how in ("exact", "step 0.1") for n in (100, 1000)],
     ),
 }
 
@@ -86,17 +121,27 @@ STUDIES: dict[str, tuple[Trial, int, list[Case]]] = {
 def row(study: str, index: int) -> str:
     trial, samples, cases = STUDIES[study]
     case, rng = cases[index], np.random.default_rng([2027, index])
-    rates = np.mean([trial(case, rng) for _ in range(samples)], axis=0)
-    shape = case.shape + (f", rounded to {case.step}" if case.step else "")
-    return f"| {case.family} | {shape} | {case.n} | {' '.join(f'{100 * r:.1f}' for r in rates)} |"
+    results = []
+    for _ in range(samples):
+        try:
+            results.append(trial(case, rng))
+        except ValueError as error:
+            if "cells" not in str(error):
+                raise
+    means = np.mean(results, axis=0)
+    refused = f" ({samples - len(results)} with too few cells)" if len(results) < samples else ""
+    figures = (f"{mean:.2g}" if trial is errors else f"{100 * mean:.1f}" for mean in means)
+    return f"| {' | '.join(map(str, case))} | {', '.join(figures)}{refused} |"
 
 
 def main() -> None:
     os.environ["TQDM_DISABLE"] = "1"
+    if unknown := set(sys.argv[1:]) - set(STUDIES):
+        sys.exit(f"No study is called {unknown.pop()}. There are: {', '.join(STUDIES)}.")
     with ProcessPoolExecutor() as pool:
         for study in sys.argv[1:] or STUDIES:
-            _, samples, cases = STUDIES[study]
-            print(f"\n{study}: percent of {samples} samples (parameters, then quantiles)")
+            trial, samples, cases = STUDIES[study]
+            print(f"\n{study}, {samples} samples a row. {trial.__doc__}")
             for line in pool.map(row, [study] * len(cases), range(len(cases))):
                 print(line, flush=True)
 

@@ -1,5 +1,6 @@
 """Input checks that more than one namespace needs."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -32,6 +33,8 @@ def finite_numbers(name: str, values: ArrayLike) -> Floats:
 
 
 def finite_number(name: str, value: float) -> float:
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)
     array = finite_numbers(name, value)
     if array.ndim:
         raise ValueError(f"{name} must be a single number, but has shape {array.shape}")

@@ -6,7 +6,7 @@ from math import comb, prod
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, special
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = json.loads((ROOT / "tests/data/reference.json").read_text())
@@ -51,20 +51,21 @@ def best_profile(x):
     return profile(x, np.exp(top + np.linspace(-0.01, 0.01, 201))).max()
 
 
-def spacing_weights(x):
-    values, repeats = np.unique(x, return_counts=True)
-    padded = np.r_[1, repeats, 1]
-    return values, (padded[1:] + padded[:-1]) / 2
+def cell_score(distribution, edges, counts):
+    """The log-likelihood of counts in the cells that these edges cut the whole line into."""
+    return special.xlogy(counts, np.diff(np.r_[0, distribution.cdf(edges), 1])).sum()
 
 
 def spacing_score(distribution, x):
-    values, weights = spacing_weights(x)
-    return weights @ np.log(np.diff(np.r_[0, distribution.cdf(values), 1]))
+    return cell_score(distribution, np.sort(x), np.ones(len(x) + 1))
 
 
 def best_spacing_score(x):
+    return best_cell_score(np.sort(x), np.ones(len(x) + 1))
+
+
+def best_cell_score(values, weights):
     """Every gap against a dense ladder of D, with the best cells polished by Nelder-Mead."""
-    values, weights = spacing_weights(x)
     values = (values - np.median(values)) / np.ptp(values)
     inner, ends, total = weights[1:-1], weights[[0, -1]], weights.sum()
     constant = ends @ np.log(ends / total) + inner.sum() * np.log(inner.sum() / total)

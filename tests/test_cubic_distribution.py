@@ -1,6 +1,9 @@
+import pickle
+
 import mpmath
 import numpy as np
 import pytest
+import sympy
 from scipy import stats
 
 from helpers.cubic import CubicUniform
@@ -105,3 +108,25 @@ def test_bad_centered_parameters():
         CubicUniform.centered(1, 0.5, -0.1)
     with pytest.raises(ValueError, match="B must be finite"):
         CubicUniform.centered(1, np.nan, 1)
+
+
+@pytest.mark.parametrize("coefficients", [(1, 4, -3, 1), (0, 2, 0, 0), (10**9, 3, -6, 4)])
+def test_the_scipy_distribution_agrees_with_symbolic_moments(coefficients):
+    model, k = CubicUniform(*coefficients), sympy.symbols("k")
+    frozen = pickle.loads(pickle.dumps(model.to_scipy()))
+    cubic = sum(value * k**power for power, value in enumerate(coefficients))
+    mean = sympy.integrate(cubic, (k, 0, 1))
+    second, third, fourth = (
+        float(sympy.integrate((cubic - mean) ** r, (k, 0, 1))) for r in (2, 3, 4)
+    )
+    expected = [float(mean), second, third / second**1.5, fourth / second**2 - 3]
+    assert frozen.stats("mvsk") == pytest.approx(expected, rel=1e-6, abs=1e-6)
+    assert frozen.ppf(0.25) == pytest.approx(float(cubic.subs(k, 0.25)), rel=1e-14)
+    assert frozen.support() == pytest.approx(model.support(), rel=1e-15)
+    sample = frozen.rvs(500, random_state=1)
+    assert stats.probplot(sample, dist=frozen)[1][2] > 0.99
+
+
+def test_scipy_can_take_expectations():
+    expected = mpmath.quad(lambda k: mpmath.cos(1 + 4 * k - 3 * k**2 + k**3), [0, 1])
+    assert CubicUniform(1, 4, -3, 1).to_scipy().expect(np.cos) == pytest.approx(float(expected))

@@ -16,6 +16,27 @@ FITS = [cubic.fit_centered, cubic.fit_general]
 LEVELS = np.linspace(0, 1, 9)
 
 
+def cells_of(fit):
+    """The edges and counts that a grouped fit maximised over."""
+    score = fit._score
+    below, above = score.end_weights[0]
+    return score.origin + score.scale * score.nodes[0], np.r_[below, score.weights[0], above]
+
+
+def falls_short(data):
+    """How much higher a dense search gets than the general fit."""
+    fit = cubic.fit_general(data)
+    with np.errstate(all="ignore"):
+        if fit.method == "spacings":
+            return oracles.best_spacing_score(data) - spacing_score(fit.distribution, data)
+        # Open the outer cells, as the dense search has them.
+        edges, counts = cells_of(fit)
+        counts = counts.round()
+        refit = cubic.fit_general(cubic.Binned(counts, np.r_[-np.inf, edges, np.inf]))
+        found = oracles.cell_score(refit.distribution, edges, counts)
+        return oracles.best_cell_score(edges, counts) - found
+
+
 def varied_samples(seed, sizes):
     """From the model and far from it, each also rounded."""
     rng = np.random.default_rng(seed)
@@ -25,7 +46,7 @@ def varied_samples(seed, sizes):
         for data in [shape.sample(n, rng) for shape in SHAPES] + others:
             yield data
             step = np.ptp(data) / 200
-            if np.unique(rounded := np.round(data / step) * step).size > 3:
+            if np.unique(rounded := np.round(data / step) * step).size > 4:
                 yield rounded
 
 
@@ -46,30 +67,50 @@ def test_the_centered_maximum_is_global():
     rng = np.random.default_rng(1)
     samples = [*PEAKED.sample((150, 10), rng), *varied_samples(1, [4, 10, 30, 150, 400])]
     for data in samples:
-        if data.all():
+        if data.all() and np.unique(data).size == data.size:
             best = oracles.best_profile(data)
             assert cubic.fit_centered(data).log_likelihood == pytest.approx(best, abs=1e-6)
 
 
 @pytest.mark.parametrize("n", [5, 10, 15, 30, 60, 150])
-def test_the_spacing_maximum_is_global(n):
+def test_the_general_maximum_is_global(n):
     for data in varied_samples(n, [n, n]):
-        with np.errstate(all="ignore"):
-            best = oracles.best_spacing_score(data)
-        assert spacing_score(cubic.fit_general(data).distribution, data) > best - 1e-6
+        assert falls_short(data) < 1e-6
 
 
-@pytest.mark.parametrize("name", ["swiss_agriculture", "faithful_eruptions"])
-def test_reference_spacing_scores(name):
+def test_a_tight_cluster_far_from_the_main_peak_is_found():
+    rng = np.random.default_rng(10)
+    for size, spread in [(67, 1e-5), (40, 1e-7), (150, 1e-9), (100, 1e-6)]:
+        data = np.r_[rng.normal(size=size), rng.normal() + rng.normal(size=3) * spread]
+        assert falls_short(data) < 1e-6
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_large_sample_is_climbed_in_full(shape):
+    data = shape.sample(6000, rng=1)
+    fit = cubic.fit_general(data).distribution
+
+    def depth(v):
+        return -spacing_score(CubicUniform(*v), data)
+
+    start = [fit.a, fit.b, fit.c, fit.d]
+    simplex = start * (1 + 1e-5 * np.eye(5, 4))
+    polished = optimize.minimize(
+        depth, start, method="Nelder-Mead", options={"initial_simplex": simplex}
+    )
+    assert depth(start) < polished.fun + 1e-4
+
+
+def test_the_reference_spacing_score():
+    name = "swiss_agriculture"
     data = real_sample(name)
     score = spacing_score(cubic.fit_general(data).distribution, data)
     assert score == pytest.approx(REFERENCE["spacing_score"][name], abs=1e-5)
 
 
 @pytest.mark.parametrize("shift", [0, 0.42, 0.9, -1.3])
-@pytest.mark.parametrize("decimals", [1, 9])
-def test_centered_spacings_beat_a_search_of_all_three_parameters(shift, decimals):
-    data = (PEAKED.sample(25, rng=3) + shift).round(decimals)
+def test_centered_spacings_beat_a_search_of_all_three_parameters(shift):
+    data = PEAKED.sample(25, rng=3) + shift
 
     def depth(parameters):
         with np.errstate(divide="ignore"):
@@ -104,25 +145,16 @@ def test_the_fit_moves_with_the_data(n):
             assert np.sort(back) == pytest.approx(quantiles, abs=1e-6)
 
 
-@pytest.mark.parametrize("fit", FITS)
-def test_rounded_data_give_back_the_parameters(fit):
-    samples = np.round(PEAKED.sample((60, 1000), rng=1) / 0.05) * 0.05
-    results = [fit(data) for data in samples]
-    assert {result.method for result in results} == {"spacings"}
-    assert "unbounded" in results[0].reason
-    estimates = np.array(
-        [[getattr(r.distribution, k) for k in ("A", "B", "C", "mu")] for r in results]
-    )
-    # The bias is less than the scatter of a single fit.
-    assert (np.abs(estimates.mean(axis=0) - [4, 0.4, 0.5, 0]) <= estimates.std(axis=0)).all()
-
-
 def test_floating_point_noise_is_a_zero_or_a_tie():
     data = PEAKED.sample(30, rng=1)
     for fit in FITS:
-        clean, noisy = fit([*data, 0, 0.3, 0.3]), fit([*data, 0.1 + 0.2 - 0.3, 0.3, 0.1 + 0.2])
-        assert noisy.method == "spacings"
-        assert noisy.parameters == pytest.approx(clean.parameters, rel=1e-6)
+        for exact, blurred, method in [
+            ([0], [0.1 + 0.2 - 0.3], "spacings"),
+            ([0.3, 0.3], [0.3, 0.1 + 0.2], "grouped"),
+        ]:
+            clean, noisy = fit([*data, *exact]), fit([*data, *blurred])
+            assert noisy.method == method
+            assert noisy.parameters == pytest.approx(clean.parameters, rel=1e-6)
 
 
 @pytest.mark.parametrize("n", [30, 200, 5000])
@@ -147,7 +179,7 @@ def test_the_centered_mle_with_zeros_is_the_last_peak_before_the_spike():
 @pytest.mark.parametrize("fit", FITS)
 def test_no_finite_maximum_names_the_cause_and_the_remedy(fit):
     with pytest.raises(ValueError, match=r"unbounded.*no finite local maximum.*spacings"):
-        fit([-1, -0.1, *[0] * 12, 0.1, 1], "mle")
+        fit(np.linspace(-1, 1, 9) ** 7, "mle")
 
 
 def test_the_profile_and_its_interval():
@@ -180,7 +212,8 @@ def test_any_column_of_numbers_will_do(fit):
         ([], "too few distinct"),
         ([2, 2, 2, 2, 2], "too few distinct"),
         ([1, 2, 1, 2, 1], "too few distinct"),
-        ([1, 2, 3, 4, np.nan], "NaN"),
+        ([1, 2, 3, 4, np.nan, np.nan], r"2 missing \(NaN\) of 6 values.*dropna"),
+        (np.histogram(np.arange(50)), "Binned"),
         ([1, 2, 3, 4, None], "NaN"),
         (np.ma.masked_equal([1, 2, 3, 4, -999], -999), "NaN"),
         ([1, 2, 3, 4, np.inf], "infinite"),
@@ -196,27 +229,26 @@ def test_bad_data(fit, data, cause):
         fit(data)
 
 
-@pytest.mark.parametrize("fit", FITS)
-@pytest.mark.parametrize("precision", [np.float64, np.float32])
-def test_differences_of_rounded_values_are_rounded_values(fit, precision):
-    before = np.random.default_rng(1).uniform(500, 1000, 1000).round(1)
-    after = (before + PEAKED.sample(1000, rng=1)).round(1)
-    noisy = after.astype(precision) - before.astype(precision)
-    assert fit(noisy).parameters == pytest.approx(fit(noisy.round(1)).parameters, rel=0.01)
-
-
-@pytest.mark.parametrize("offset", [4e-7, 1e-3])
-def test_ties_next_to_zero_do_not_make_a_spike(offset):
-    fit = cubic.fit_centered(PEAKED.sample(1000, rng=1).round(1) + offset)
-    assert "tied next to zero" in fit.reason
-    assert fit.parameters["C"] == pytest.approx(0.5, abs=0.1)
-
-
 HARD = json.loads((oracles.ROOT / "tests/data/hard_samples.json").read_text())
 
 
 @pytest.mark.parametrize("name", HARD)
 def test_simulated_samples_whose_highest_summit_is_easy_to_miss(name):
-    with np.errstate(all="ignore"):
-        best = oracles.best_spacing_score(HARD[name])
-    assert spacing_score(cubic.fit_general(HARD[name]).distribution, HARD[name]) > best - 1e-6
+    assert falls_short(HARD[name]) < 1e-6
+
+
+@pytest.mark.parametrize("data", [np.linspace(12, 25, 60), -PEAKED.sample(10, rng=1) - 100])
+def test_data_far_from_zero_are_sent_to_the_general_fit(data):
+    with pytest.raises(ValueError, match=r"too far from zero.*fit_general"):
+        cubic.fit_centered(data)
+    assert "fit_general" in repr(cubic.fit_centered([1, 2, 4, 9]))
+
+
+def test_printed_coefficients_can_be_typed_back():
+    assert pytest.approx(0, abs=1e-12) == CubicUniform(0.83, 0.3698, 5.465, 26.92).C
+    fits = [cubic.fit_general(data) for data in varied_samples(3, [8, 12, 20, 40])]
+    assert sum("C = 0" in fit.boundaries for fit in fits) > 10
+    for fit in fits:
+        typed = CubicUniform(*map(float, repr(fit).splitlines()[2].split()[:4]))
+        size = np.abs([fit.parameters[name] for name in "bcd"]).sum()
+        assert typed.icdf(LEVELS) == pytest.approx(fit.distribution.icdf(LEVELS), abs=3e-3 * size)

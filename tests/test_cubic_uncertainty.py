@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from oracles import real_sample
-from scipy import stats
+from oracles import cell_score, real_sample
+from scipy import optimize, stats
 
 from helpers import cubic
 
@@ -20,7 +20,7 @@ def test_intervals_cover_as_often_as_they_say(fit):
     for data in PEAKED.sample((200, 150), rng=1):
         result = cubic.confidence_intervals(fit(data), 0.7, quantiles=[0.1, 0.5])
         true = [*(getattr(PEAKED, name) for name in result.parameters), *PEAKED.icdf([0.1, 0.5])]
-        low, high = np.array([*result.parameters.values(), *result.quantiles.values()]).T
+        low, high = np.array([*result.parameters.values(), *result.model_quantiles.values()]).T
         hits.append((low <= true) & (true <= high))
     assert all(plausible(count, 200, 0.7) for count in np.sum(hits, axis=0))
 
@@ -33,14 +33,15 @@ def test_the_interval_for_an_end_is_the_exponential_one_in_a_large_sample():
 
 
 @pytest.mark.parametrize("fit", FITS)
-@pytest.mark.parametrize("data", [[1, 2, 4, 9], [0, 0, 0, 1, 1, 2, 3], np.linspace(-1, 1, 50)])
+@pytest.mark.parametrize("data", [[1, 2, 4, 9], [0, 0, 0, 1, 1, 2, 3, 5], np.linspace(-1, 1, 50)])
 def test_intervals_are_nested_and_hold_the_estimate_on_awkward_data(fit, data):
-    result = fit(data)
+    result = fit(data, "spacings")
     narrow, wide = (cubic.confidence_intervals(result, level).parameters for level in (0.5, 0.99))
     for name, estimate in result.parameters.items():
-        assert (
-            wide[name].low <= narrow[name].low <= estimate <= narrow[name].high <= wide[name].high
-        )
+        assert narrow[name].low <= estimate <= narrow[name].high
+        # Both searches may stop just short of one bound, such as b = 0.
+        slack = 1e-6 * np.ptp(wide[name])
+        assert wide[name].low - slack <= narrow[name].low < narrow[name].high <= wide[name].high
         assert np.isfinite(wide[name]).all()
 
 
@@ -68,6 +69,58 @@ def test_real_data_and_their_bands(name, rejected):
     assert ("is rejected" in repr(test)) == rejected
 
 
+@pytest.mark.parametrize("n", [10, 47, 100, 1000])
+@pytest.mark.parametrize("level", [0.8, 0.95])
+def test_quantile_intervals_are_scipys_order_statistics(n, level):
+    data = np.random.default_rng(n).beta(2, 5, n)
+    for share, ends in cubic.confidence_intervals(cubic.fit_general(data), level).quantiles.items():
+        expected = stats.quantile_test(data, p=share).confidence_interval(level)
+        assert ends == tuple(np.where(np.isnan(expected), [-np.inf, np.inf], expected))
+
+
+def test_quantile_intervals_of_rounded_values_run_to_the_outer_edges_of_their_cells():
+    data = PEAKED.sample(500, rng=1).round(1)
+    for share, ends in cubic.confidence_intervals(cubic.fit_general(data)).quantiles.items():
+        low, high = stats.quantile_test(data, p=share).confidence_interval()
+        assert ends == pytest.approx((low - 0.05, high + 0.05))
+
+
+@pytest.mark.parametrize(
+    ("shape", "step"),
+    [((4, 0.4, 0.5), 0.2), ((2.9, 0.8, 0.25), 1 / 3)],
+    ids=["a round region", "a long, curved one"],
+)
+def test_interval_ends_are_where_the_full_profile_crosses_the_cut(shape, step):
+    truth = cubic.CubicUniform.centered(*shape)
+    inner = step * (np.arange(-20, 20) + 0.5)
+    inner = inner[(truth.cdf(inner) > 0.02) & (truth.cdf(inner) < 0.98)]
+    counts = np.random.default_rng(1).multinomial(20_000, np.diff([0, *truth.cdf(inner), 1]))
+    fit = cubic.fit_general(cubic.Binned(counts, [-np.inf, *inner, np.inf]))
+    best = fit.distribution
+
+    def drop(v, d):
+        mu, B, root_C = v
+        model = cubic.CubicUniform.centered(d, B, root_C**2)
+        with np.errstate(divide="ignore"):
+            return min(2 * (fit.log_likelihood - cell_score(model, inner - mu, counts)), 1e6)
+
+    for end in cubic.confidence_intervals(fit).parameters["d"]:
+        v = [best.mu, best.B, best.C**0.5]
+        for d in np.linspace(best.d, end, 5)[1:]:
+            lowest = optimize.minimize(drop, v, args=(d,), method="Nelder-Mead")
+            v = lowest.x
+        assert lowest.fun == pytest.approx(3.84, abs=0.15)
+
+
+def test_samples_fitted_together_get_the_fits_they_would_get_alone():
+    for fit, method in [(cubic.fit_centered, "mle"), *((f, "spacings") for f in FITS)]:
+        result = fit(PEAKED.sample(40, rng=1), method)
+        samples = result.distribution.sample((30, 40), rng=2)
+        alone = [stats.kstest(x, fit(x, method).distribution.cdf).statistic for x in samples]
+        together = cubic.goodness_of_fit(result, resamples=30, rng=2).null_distribution
+        assert together == pytest.approx(np.array(alone) - 0.5 / 40, abs=1e-5)
+
+
 def test_bad_options():
     fit = cubic.fit_general([1, 2, 4, 9])
     with pytest.raises(ValueError, match="between 0 and 1"):
@@ -76,19 +129,6 @@ def test_bad_options():
         cubic.goodness_of_fit(fit, resamples=5)
     with pytest.raises(ValueError, match="'spacings'"):
         cubic.fit_general([1, 2, 4, 9], "mps")
-
-
-def test_intervals_allow_for_coarse_rounding():
-    samples = PEAKED.sample((80, 20_000), rng=1).round(1)
-    ends = [cubic.confidence_intervals(cubic.fit_centered(x)).parameters["C"] for x in samples]
-    assert sum(low <= 0.5 <= high for low, high in ends) >= stats.binom.ppf(1e-3, 80, 0.95)
-
-
-def test_one_value_with_extra_digits_does_not_get_the_model_rejected():
-    samples, rng = PEAKED.sample((60, 1000), rng=1), np.random.default_rng(2)
-    samples[:, 1:] = samples[:, 1:].round(1)
-    tests = [cubic.goodness_of_fit(cubic.fit_centered(x), resamples=19, rng=rng) for x in samples]
-    assert plausible(sum(test.pvalue <= 0.05 for test in tests), 60, 0.05)
 
 
 def test_the_wrong_object_names_the_call_to_make_first():

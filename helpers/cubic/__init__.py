@@ -5,8 +5,10 @@ from ._fit import CubicFit, fit_centered, fit_general
 from ._goodness import GoodnessOfFit, goodness_of_fit
 from ._intervals import ConfidenceIntervals, confidence_intervals
 from ._profile import profile_interval, profile_log_likelihood
+from ._sample import Binned
 
 __all__ = [
+    "Binned",
     "ConfidenceIntervals",
     "CubicFit",
     "CubicUniform",

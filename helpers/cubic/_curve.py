@@ -14,6 +14,8 @@ from .._checks import Floats
 
 # D = D_FACTOR * sqrt(A / C^3)
 D_FACTOR = 27**0.5 / 2
+# Stands in for a zero that is divided by. Its square and its inverse are still ordinary floats.
+NEARLY_ZERO = 1e-100
 
 
 class Curve(NamedTuple):
@@ -25,29 +27,27 @@ class Curve(NamedTuple):
     min_slope: Any  # C
 
     def z(self, x: Any) -> Floats:
-        """Solve z^3 + C z = sqrt(A) (x - mu) by Cardano's formula, with no subtraction in it."""
-        y = self.root_a * (x - self.anchor) + self._offset()
-        third = np.maximum(self.min_slope / 3, 1e-100)
-        ninth, half = third * third, np.abs(y) / 2
-        # exp and log together are faster than cbrt.
-        square = np.exp(np.log(half + np.sqrt(half * half + third * ninth)) * (2 / 3))
-        return y / (square + third + ninth / square)
+        """Solve z^3 + C z = sqrt(A) (x - mu), by sinh 3u = 4 sinh^3 u + 3 sinh u."""
+        unit = np.sqrt(np.maximum(self.min_slope, NEARLY_ZERO) * (4 / 3))
+        stretch = 4 / (unit * unit * unit)
+        sinh_3u = (x - self.anchor) * (self.root_a * stretch) + self._offset() * stretch
+        return unit * np.sinh(np.arcsinh(sinh_3u) * (1 / 3))
 
     def chord(self, z1: Any, z2: Any) -> Floats:
         return self.min_slope + z1 * (z1 + z2) + z2 * z2
 
     def slope(self, z: Any) -> Floats:
-        return self.min_slope + 3 * z * z
+        return z * z * 3 + self.min_slope
 
     def t(self, x: Any) -> Floats:
-        return (x - self.anchor) / np.maximum(self.chord(self.z(x), self.z0), 1e-300)
+        return (x - self.anchor) / np.maximum(self.chord(self.z(x), self.z0), NEARLY_ZERO)
 
     def x(self, t: Any) -> Floats:
         return self.anchor + t * self.chord(self.z0 + self.root_a * t, self.z0)
 
     def mu(self) -> Floats:
         """Where the density peaks; very far away for a nearly straight curve."""
-        return self.anchor - self._offset() / np.maximum(self.root_a, 1e-200)
+        return self.anchor - self._offset() / np.maximum(self.root_a, NEARLY_ZERO)
 
     def in_peak(self, x: Floats) -> NDArray[np.bool_]:
         """Where the density is at least a third of its highest value among `x`."""
@@ -66,7 +66,7 @@ class Curve(NamedTuple):
 
     def centered_parameters(self, start: Any, length: Any) -> tuple[Floats, ...]:
         """(A, B, C) for the same stretch of a curve that is anchored at its centre."""
-        return self.root_a**2 * length**3, np.abs(start) / length, self.min_slope * length
+        return self.root_a**2 * length**3, abs(start) / length, self.min_slope * length
 
     def _offset(self) -> Floats:
         return self.z0 * (self.z0 * self.z0 + self.min_slope)

@@ -2,17 +2,21 @@
 
 import math
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, Seed, finite_number, real_numbers
 from .._table import Interval
-from ._curve import D_FACTOR, Curve
+from ._curve import D_FACTOR, NEARLY_ZERO, Curve
 
 # Sixth powers of these stay within floating point.
 MIN_WIDTH, MAX_WIDTH = 1e-50, 1e50
+# A fit can be much wider or narrower than its data.
+_WIDTH_SLACK = 1e3
+# Fits print four figures, and rounding b, c and d to four can raise c^2 / 3bd by this factor.
+PRINTED_FIGURES, _PRINTING_SLACK = 4, 1.0021
 
 
 class CubicUniform:
@@ -25,11 +29,13 @@ class CubicUniform:
         a, b, c, d = map(finite_number, "abcd", (a, b, c, d))
         _check_increasing(b >= 0 and d >= 0 and b + d > 0, "b >= 0 and d >= 0, not both zero")
         _check_width(b + d)
-        # The slack admits C = 0 written with rounded coefficients.
-        _check_increasing(c * c <= 3 * b * d * (1 + 1e-12), "c^2 <= 3bd")
+        _check_increasing(c * c <= 3 * b * d * _PRINTING_SLACK, "c^2 <= 3bd")
         if d == 0:
             self._set((a, b, 0.0, 0.0), 0.0, Curve(a, 0.0, 0.0, b))
+            self._centre = (0.0, a)
             return
+        # Coefficients that were rounded past the edge C = 0 are put back on it.
+        b = max(b, c * c / (3 * d))
         # Exact arithmetic, because C and mu are small differences of large terms.
         a_, b_, c_, d_ = map(Fraction, (a, b, c, d))
         centre = -c_ / (3 * d_)
@@ -41,6 +47,7 @@ class CubicUniform:
             min_slope=max(float(b_ + c_ * centre), 0.0),
         )
         self._set((a, b, c, d), float(k), curve)
+        self._centre = (float(centre), float(curve.mu()))
 
     @classmethod
     def centered(cls, A: float, B: float, C: float) -> Self:
@@ -59,7 +66,6 @@ class CubicUniform:
         self._coefficients, self._k0, self._curve = coefficients, k0, curve
         self._z_low = curve.z0 - curve.root_a * k0
         self._support = Interval(coefficients[0], float(curve.x(1 - k0)))
-        self._centre = (k0 - curve.z0 / (curve.root_a or 1), float(curve.mu()))
 
     a = property(lambda self: self._coefficients[0])
     b = property(lambda self: self._coefficients[1])
@@ -91,7 +97,7 @@ class CubicUniform:
     def cdf(self, x: ArrayLike) -> Floats:
         x = np.clip(real_numbers("x", x), *self._support)
         chord = self._curve.chord(self._curve.z(x), self._z_low)
-        k = np.minimum((x - self.a) / np.maximum(chord, 1e-300), 1.0)
+        k = np.minimum((x - self.a) / np.maximum(chord, NEARLY_ZERO), 1.0)
         return np.where(x == self._support.high, 1.0, k)[()]
 
     def icdf(self, probability: ArrayLike) -> Floats:
@@ -106,6 +112,13 @@ class CubicUniform:
     def sample(self, size: int | tuple[int, ...], rng: Seed = None) -> Floats:
         return self.icdf(np.random.default_rng(rng).random(size))
 
+    def to_scipy(self) -> Any:
+        """The same distribution as a frozen `scipy.stats` one."""
+        # Imported late: scipy.stats takes longer to import than all of this package.
+        from ._scipy import ScipyCubic
+
+        return ScipyCubic(self, a=self._support.low, b=self._support.high, name="cubic")()
+
     def _slope(self, x: ArrayLike) -> Floats:
         x = real_numbers("x", x)
         low, high = self._support
@@ -119,5 +132,5 @@ def _check_increasing(holds: bool, condition: str) -> None:
 
 
 def _check_width(width: float) -> None:
-    if not MIN_WIDTH / 1e3 < width < MAX_WIDTH * 1e3:
+    if not MIN_WIDTH / _WIDTH_SLACK < width < MAX_WIDTH * _WIDTH_SLACK:
         raise ValueError(f"the cubic's scale must lie between {MIN_WIDTH} and {MAX_WIDTH}")

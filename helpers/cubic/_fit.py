@@ -1,19 +1,36 @@
-"""Fit either family, by maximum likelihood or by maximum product of spacings."""
+"""Fit either family: to exact values by likelihood or spacings, and to rounded ones by cells."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, check_result, one_of
 from .._table import Table, Tabular, rounded
+from ._centered import Centered
 from ._curve import Curve
-from ._distribution import CubicUniform
-from ._sample import Sample, read_sample
-from ._score import Score
-from ._search import family_of, search
+from ._distribution import PRINTED_FIGURES, CubicUniform
+from ._general import General
+from ._rounding import NOISE
+from ._sample import Binned, Sample, read_sample
+from ._score import Score, score_of
 
-METHOD_NAMES = {"mle": "maximum likelihood", "spacings": "maximum product of spacings"}
+METHOD_NAMES = {
+    "mle": "maximum likelihood",
+    "spacings": "maximum product of spacings",
+    "grouped": "grouped maximum likelihood",
+}
+# The centered fit refuses data that so few of the model's own samples would resemble.
+_IMPLAUSIBLE = 1e-6
+# A few roundings of a float.
+_LAST_BITS = 1e-15
+_BOUNDARIES = {
+    "A = 0": "the cubic term is zero, so the fit is a uniform distribution.",
+    "C = 0": "the cubic bends as much as an increasing one can (C = 0).",
+    "B = 0": "the support starts at zero (B = 0). For a peak elsewhere, use fit_general.",
+    "B = 1": "the support ends at zero (B = 1). For a peak elsewhere, use fit_general.",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -24,140 +41,176 @@ class CubicFit(Tabular):
     reason: str
     boundaries: tuple[str, ...]
     _sample: Sample
-    _requested: str
+    _score: Score
 
     @property
     def family(self) -> str:
-        return "centered" if self._sample.centered else "general"
+        return "centered" if self._score.centered else "general"
 
     @property
     def parameters(self) -> Mapping[str, float]:
-        names = "ABC" if self._sample.centered else "abcd"
+        names = "ABC" if self._score.centered else "abcd"
         return {name: getattr(self.distribution, name) for name in names}
 
     @property
+    def n(self) -> int:
+        return round(self._sample.counts.sum())
+
+    @property
     def data(self) -> Floats:
-        """The sample, sorted."""
+        """The values as given, sorted. A histogram has none."""
         return self._sample.data
 
     @property
+    def cells(self) -> tuple[Floats, Floats, Floats]:
+        """Each occupied cell's lower limit, upper limit and count. Exact values have no width."""
+        return self._sample.low, self._sample.high, self._sample.counts
+
+    @property
     def rounding_step(self) -> float:
-        """The step that the data seem to be rounded to, or zero if no value repeats."""
-        return self._sample.rounding_step * self._sample.scale
+        """The step that the data were taken as rounded to, or zero if they have no one step."""
+        return self._sample.step
+
+    def printed_parameters(self) -> list[str]:
+        """With enough figures to be typed back into CubicUniform."""
+        low, high = self.distribution.support()
+        return [
+            rounded(value, high - low if name == "a" else abs(value), PRINTED_FIGURES)
+            for name, value in self.parameters.items()
+        ]
 
     def _table(self) -> Table:
         low, high = self.distribution.support()
-        cells = [
-            rounded(value, high - low if name == "a" else abs(value), 4)
-            for name, value in self.parameters.items()
-        ]
-        support = f"{rounded(low, high - low, 4)} to {rounded(high, high - low, 4)}"
+        support = " to ".join(rounded(end, high - low, PRINTED_FIGURES) for end in (low, high))
         return Table(
-            f"{self.family.title()} cubic by {METHOD_NAMES[self.method]}, n = {self.data.size:,}",
+            f"{self.family.title()} cubic by {METHOD_NAMES[self.method]}, n = {self.n:,}",
             [*self.parameters, "support", "log-likelihood"],
-            [[*cells, support, f"{self.log_likelihood:.4f}"]],
+            [[*self.printed_parameters(), support, f"{self.log_likelihood:.4f}"]],
             [self.reason, *(f"On a boundary: {_BOUNDARIES[name]}" for name in self.boundaries)],
         )
-
-
-_BOUNDARIES = {
-    "A = 0": "the cubic term is zero, so the fit is a uniform distribution.",
-    "C = 0": "the cubic bends as much as an increasing one can (C = 0).",
-    "B = 0": "no value is negative, and the support starts at zero (B = 0).",
-    "B = 1": "no value is positive, and the support ends at zero (B = 1).",
-}
 
 
 def check_fit(fit: CubicFit) -> None:
     check_result(fit, CubicFit, "cubic.fit_centered or cubic.fit_general")
 
 
-def fit_centered(data: ArrayLike, method: str = "auto") -> CubicFit:
+def family_of(score: Score) -> Centered | General:
+    return Centered(score) if score.centered else General(score)
+
+
+def fit_centered(
+    data: ArrayLike | Binned,
+    method: str = "auto",
+    *,
+    counts: ArrayLike | None = None,
+    step: float | None = None,
+) -> CubicFit:
     """Fit X = A (K - B)^3 + C (K - B), whose density peaks at zero.
 
-    "auto" is maximum likelihood, unless zeros or ties next to zero would make it a spike; then
-    it is maximum product of spacings.
+    Rounded data are fitted by their cells. For exact values "auto" is maximum likelihood, or
+    maximum product of spacings if one of them is zero.
     """
-    return fit_sample(read_sample(data, centered=True), method)
+    return _fit(read_sample(data, counts, step, method == "grouped"), True, method)
 
 
-def fit_general(data: ArrayLike, method: str = "auto") -> CubicFit:
+def fit_general(
+    data: ArrayLike | Binned,
+    method: str = "auto",
+    *,
+    counts: ArrayLike | None = None,
+    step: float | None = None,
+) -> CubicFit:
     """Fit X = a + bK + cK^2 + dK^3.
 
-    The likelihood is always unbounded, so "auto" is maximum product of spacings. "mle" gives
-    the highest finite local maximum of the likelihood.
+    Rounded data are fitted by their cells. The likelihood of exact values is unbounded, so "auto"
+    is maximum product of spacings, and "mle" gives its highest finite local maximum.
     """
-    return fit_sample(read_sample(data, centered=False), method)
+    return _fit(read_sample(data, counts, step, method == "grouped"), False, method)
 
 
-def fit_sample(sample: Sample, requested: str) -> CubicFit:
+def _fit(sample: Sample, centered: bool, requested: str) -> CubicFit:
     one_of("method", requested, ("auto", *METHOD_NAMES))
-    unbounded = why_unbounded(sample)
-    obstacle = unbounded or _why_spiked(sample)
-    method = requested if requested != "auto" else "spacings" if obstacle else "mle"
-    score = Score.likelihood(sample) if method == "mle" else Score.spacings(sample)
+    check_sample(sample, centered)
+    if centered:
+        _check_near_zero(sample)
+    method, reason = _choose_method(sample, centered, requested)
+    score = score_of(sample, centered, is_density=method == "mle")
     family = family_of(score)
-    summit = search(score, family)
-    if summit is None:
+    points, heights = family.summits()
+    if heights[0] == -np.inf:
         raise ValueError(
-            f"{unbounded}, and it has no finite local maximum for these data; "
+            "the likelihood is unbounded, and it has no finite local maximum for these data; "
             "use method='spacings', which is also what the default does"
         )
-    curve = Curve(*family.curves(summit.point).tolist())
-    distribution = _covering_distribution(sample, curve, *score.best_stretch(curve))
+    curve = Curve(*family.curves(points)[:, 0].tolist())
+    distribution = _covering_distribution(sample, score, curve)
     on_boundary = {
         "A = 0": curve.root_a == 0,
         "C = 0": curve.min_slope == 0 < curve.root_a,
-        "B = 0": sample.centered and distribution.B == 0,
-        "B = 1": sample.centered and distribution.B == 1,
+        "B = 0": centered and distribution.B == 0,
+        "B = 1": centered and distribution.B == 1,
     }
-    return CubicFit(
-        distribution=distribution,
-        log_likelihood=float(distribution.logpdf(sample.data).sum()),
-        method=method,
-        reason=_reason(requested, method, unbounded if method == "mle" else obstacle),
-        boundaries=tuple(name for name, holds in on_boundary.items() if holds),
-        _sample=sample,
-        _requested=requested,
-    )
+    if method == "spacings":
+        log_likelihood = distribution.logpdf(sample.data).sum()
+    else:
+        log_likelihood = heights[0] + score.uniform_log_likelihood()
+    boundaries = tuple(name for name, holds in on_boundary.items() if holds)
+    return CubicFit(distribution, float(log_likelihood), method, reason, boundaries, sample, score)
 
 
-def why_unbounded(sample: Sample) -> str:
-    """Why no global maximum of the likelihood exists, or "" if one does."""
-    if not sample.centered:
-        return "the likelihood is unbounded, because a spike can sit on any value"
-    if zeros := sample.zeros:
-        values = "a value is" if zeros == 1 else f"{zeros:,} values are"
-        return f"the likelihood is unbounded, because {values} exactly zero"
-    return ""
+def check_sample(sample: Sample, centered: bool) -> None:
+    """Each parameter needs a value, or a border between two cells."""
+    needed, found = (3 if centered else 4) + (sample.kind != "exact"), sample.counts.size
+    if found < needed and sample.kind == "exact":
+        raise ValueError(f"too few distinct values: the fit needs {needed} and has {found}")
+    if found < needed:
+        raise ValueError(
+            f"too few distinct values: the data fill {found} cells, and it takes {needed} to tell "
+            "one cubic from another. Record more digits, or use narrower bins"
+        )
 
 
-def _why_spiked(sample: Sample) -> str:
-    ties = sample.ties_near_zero
-    return f"the likelihood would spike on {ties:,} values tied next to zero" if ties else ""
+def _check_near_zero(sample: Sample) -> None:
+    """A centered density falls away from zero, so it cannot leave much room empty there."""
+    low, high = sample.low[0], sample.high[-1]
+    empty = low / high if low > 0 else high / low if high < 0 else 0
+    if empty and (1 - empty) ** sample.counts.sum() < _IMPLAUSIBLE:
+        raise ValueError(
+            f"the data lie between {low:.4g} and {high:.4g}, too far from zero for a cubic that "
+            "peaks there: use fit_general, or first subtract the value they are centered on"
+        )
 
 
-def _reason(requested: str, method: str, obstacle: str) -> str:
-    if method == "mle" and obstacle:
-        return f"This is the highest finite local maximum: {obstacle}."
-    if method == "mle":
-        return "This is the global maximum of the likelihood."
-    return f"Spacings are used {'as asked' if requested == method else f'since {obstacle}'}."
+def _choose_method(sample: Sample, centered: bool, requested: str) -> tuple[str, str]:
+    """The method, and the reason for it in words."""
+    if sample.kind != "exact":
+        return "grouped", sample.account
+    if requested == "spacings":
+        return requested, "Spacings are used as asked."
+    values = sample.data
+    if centered and np.abs(values).min() >= NOISE / 2 * (max(values[-1], 0) - min(values[0], 0)):
+        return "mle", "This is the global maximum of the likelihood."
+    cause = "a value is exactly zero" if centered else "a spike can sit on any value"
+    unbounded = f"the likelihood is unbounded, because {cause}"
+    if requested == "mle":
+        return requested, f"This is the highest finite local maximum: {unbounded}."
+    return "spacings", f"Spacings are used since {unbounded}."
 
 
-def _covering_distribution(sample: Sample, curve: Curve, start: float, stop: float) -> CubicUniform:
-    """The fitted distribution, widened by the few roundings it may need to hold every value."""
-    low, high, pad = sample.data[0], sample.data[-1], 0.0
-    build: Callable[..., CubicUniform] = CubicUniform.centered if sample.centered else CubicUniform
+def _covering_distribution(sample: Sample, score: Score, curve: Curve) -> CubicUniform:
+    """The fitted distribution, widened by the few roundings it may need to reach every value."""
+    start, stop = (end.item() for end in score.stretch(curve, score.overhangs(curve)[0]))
+    low, high, pad = sample.high[0], sample.low[-1], _LAST_BITS * (stop - start)
+    build: Callable[..., CubicUniform] = CubicUniform.centered if score.centered else CubicUniform
     while True:
         first, last = start - pad, stop + pad
-        if sample.centered:
+        if score.centered:
             # An end that the search held at zero stays there.
-            slack = 1e-14 * (stop - start)
+            slack = NOISE * (stop - start)
             first = 0.0 if start > -slack and low >= 0 else first
             last = 0.0 if stop < slack and high <= 0 else last
-        distribution = build(*map(float, sample.parameters(curve, first, last - first)))
+        distribution = build(*score.parameters(curve, first, last - first))
         support = distribution.support()
         if support.low <= low and high <= support.high:
             return distribution
-        pad = 4 * pad or 4e-16 * (stop - start)
+        pad *= 4

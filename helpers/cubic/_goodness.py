@@ -1,19 +1,21 @@
 """Does the model fit at all? A Kolmogorov-Smirnov test that allows for the fitting."""
 
-import math
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._checks import Floats, Seed, confidence, whole_number
 from .._progress import progress
 from .._table import Table, Tabular
-from ._fit import CubicFit, check_fit, fit_sample
-from ._sample import read_sample
+from ._curve import Curve
+from ._fit import CubicFit, check_fit, family_of
+from ._rounding import NOISE
+from ._score import Score
 
-MAX_RESAMPLES = 100_000
+# With fewer, no p-value can be as small as 0.05.
+MIN_RESAMPLES, MAX_RESAMPLES = 19, 100_000
+# Simulated samples are fitted together, in batches of about this many nodes.
+_BATCH = 2**15
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -24,15 +26,15 @@ class GoodnessOfFit(Tabular):
     null_distribution: Floats
 
     def band(self, confidence_level: float = 0.95) -> tuple[Floats, Floats, Floats, Floats]:
-        """For a Q-Q plot: each distinct value, its fitted quantile, and the band's two limits.
+        """For a Q-Q plot: each value or cell border, its fitted quantile, and the band's limits.
 
-        A value leaves the band exactly when the p-value is at most 1 - confidence_level.
+        A point leaves the band exactly when the p-value is at most 1 - confidence_level.
         """
-        values, positions = _plotting_positions(self.fit)
+        values, shares = _observed(self.fit)
         null = np.sort(self.null_distribution)[::-1]
         rank = int((1 - confidence(confidence_level)) * (null.size + 1) + 1e-9)
         reach = null[rank - 1] if rank else 1.0
-        shifted = np.clip(positions + np.array([[0], [-reach], [reach]]), 0, 1)
+        shifted = np.clip(shares + np.array([[0], [-reach], [reach]]), 0, 1)
         expected, low, high = self.fit.distribution.icdf(shifted)
         return values, expected, low, high
 
@@ -40,7 +42,7 @@ class GoodnessOfFit(Tabular):
         verdict = (
             "The model is rejected at the 5% level: do not rely on its estimates or intervals."
             if self.pvalue <= 0.05
-            else "The data are consistent with the model at the 5% level."
+            else "The model is not rejected at the 5% level, which does not show that it is right."
         )
         return Table(
             f"Goodness of fit of the {self.fit.family} cubic",
@@ -51,56 +53,80 @@ class GoodnessOfFit(Tabular):
 
 
 def goodness_of_fit(fit: CubicFit, *, resamples: int = 499, rng: Seed = None) -> GoodnessOfFit:
-    """Compare the fit's largest CDF gap with those of samples drawn from it and fitted alike.
-
-    If the data hold ties, the simulated samples are rounded as the data are.
-    """
+    """Compare the fit's largest CDF gap with those of samples drawn from it and fitted alike."""
     check_fit(fit)
-    resamples = whole_number("resamples", resamples, 19, MAX_RESAMPLES)
-    generator, sample = np.random.default_rng(rng), fit._sample
-    rounded_alike = _rounding_of(fit)
-    gaps = []
-    for _ in progress(range(resamples), resamples, "Resampling"):
-        data = rounded_alike(fit.distribution.sample(sample.data.size, generator))
-        # The observed data could be fitted, so compare them only with samples that can be.
-        with suppress(ValueError):
-            gaps.append(
-                _largest_gap(fit_sample(read_sample(data, sample.centered), fit._requested))
-            )
-    if len(gaps) < 19:
+    resamples = whole_number("resamples", resamples, MIN_RESAMPLES, MAX_RESAMPLES)
+    generator, nodes = np.random.default_rng(rng), fit._score.nodes.size
+    if fit.method == "grouped" and nodes <= len(fit.parameters):
         raise ValueError(
-            f"only {len(gaps)} of {resamples} simulated samples could be fitted; "
-            "the data are too few or too coarsely rounded for this test"
+            f"{nodes + 1} cells leave nothing to test, since the {len(fit.parameters)} parameters "
+            "and the total use them all up. Record more digits, or use narrower bins"
         )
-    statistic, null = _largest_gap(fit), np.array(gaps)
-    pvalue = (1 + np.count_nonzero(null >= statistic - 1e-12)) / (1 + null.size)
+    batch = _BATCH // nodes + 1
+    sizes = np.diff([*range(0, resamples, batch), resamples])
+    batches = progress(sizes, sizes.size, "Resampling")
+    null = np.concatenate([_largest_gaps(fit, _simulate(fit, size, generator)) for size in batches])
+    if null.size < MIN_RESAMPLES:
+        raise ValueError(
+            f"only {null.size} of {resamples} simulated samples could be fitted: ask for more "
+            "resamples, or use the default method"
+        )
+    values, shares = _observed(fit)
+    statistic = float(np.abs(fit.distribution.cdf(values) - shares).max())
+    pvalue = (1 + np.count_nonzero(null >= statistic - NOISE)) / (1 + null.size)
     return GoodnessOfFit(fit, statistic, float(pvalue), null)
 
 
-def _rounding_of(fit: CubicFit) -> Callable[[Floats], Floats]:
-    """Round a sample to the data's grid, but for as many values as the data have off it."""
-    step = fit.rounding_step
-    if not step:
-        return lambda data: data
-    values, _ = _plotting_positions(fit)
-    origin = values[fit._sample.repeats.argmax()]
-    if abs(math.remainder(origin, step)) < step / 20:
-        origin = 0.0  # so that zeros stay exact
+def _simulate(fit: CubicFit, size: int, generator: np.random.Generator) -> Score:
+    """Samples from the fitted cubic, recorded as the data were, at a cost of one draw a cell."""
+    score, model, kind = fit._score, fit.distribution, fit._sample.kind
+    score, nodes = score.of(np.zeros(size, np.intp)), score.nodes.size
+    if kind == "binned":
+        # The bins were chosen beforehand, so they stay and their counts vary.
+        chances = np.diff([0, *model.cdf(_observed(fit)[0]), 1])
+        counts = generator.multinomial(fit.n, np.maximum(chances, 0), size).astype(float)
+        # With nothing in the inner bins there is no shape to fit, unlike in the data.
+        counts = counts[counts[:, 1:-1].any(axis=1)]
+        score = fit._score.of(np.zeros(len(counts), np.intp))
+        return replace(score, weights=counts[:, 1:-1], end_weights=counts[:, [0, -1]])
+    if kind == "exact":
+        places = np.sort(generator.random((size, nodes)))
+    else:
+        # The data placed the borders, so the counts stay and the borders vary. Sorted uniform
+        # values lie exponential gaps apart, and a border is in the middle of one such gap.
+        counts = fit._sample.counts
+        crossed = np.ones(counts.size)
+        crossed[[0, -1]] = 0
+        within = generator.standard_gamma(np.maximum(counts - crossed, 0), (size, counts.size))
+        halves = np.pad(generator.standard_exponential((size, nodes)) / 2, [(0, 0), (1, 1)])
+        reached = (within + halves[:, 1:] + halves[:, :-1]).cumsum(axis=1)
+        places = reached[:, :-1] / reached[:, -1:]
+    # A very sharp peak could put two nodes on one float.
+    apart = NOISE * np.arange(nodes)
+    return replace(score, nodes=(model.icdf(places) - score.origin) / score.scale + apart)
 
-    def snap(data: Floats) -> Floats:
-        return origin + step * np.rint((data - origin) / step)
 
-    strays = np.count_nonzero(np.abs(snap(fit.data) - fit.data) > step / 10)
-    return lambda data: np.concatenate([data[:strays], snap(data[strays:])])
-
-
-def _plotting_positions(fit: CubicFit) -> tuple[Floats, Floats]:
-    """Each distinct value, and the middle of the step that the empirical CDF takes there."""
-    repeats = fit._sample.repeats
-    reached = repeats.cumsum()
-    return fit.data[reached.astype(int) - 1], (reached - repeats / 2) / fit.data.size
+def _largest_gaps(fit: CubicFit, score: Score) -> Floats:
+    """Fit each sample afresh. One with no finite maximum is unlike the data, and is left out."""
+    family = family_of(score)
+    points, heights = family.summits()
+    (fitted,) = np.nonzero(heights > -np.inf)
+    score, curve = score.of(fitted), Curve(*family.curves(points[:, fitted, None]))
+    start, stop = score.stretch(curve, score.overhangs(curve)[0])
+    cdf = (curve.t(score.nodes) - start) / (stop - start)
+    return np.abs(cdf - _shares(fit, score)).max(axis=1)
 
 
-def _largest_gap(fit: CubicFit) -> float:
-    values, positions = _plotting_positions(fit)
-    return float(np.abs(fit.distribution.cdf(values) - positions).max())
+def _observed(fit: CubicFit) -> tuple[Floats, Floats]:
+    score = fit._score
+    nodes = score.origin + score.scale * score.nodes[0] if fit.method == "grouped" else fit.data
+    return nodes, _shares(fit, score)[0]
+
+
+def _shares(fit: CubicFit, score: Score) -> Floats:
+    """The share of the data below each node. An exact value counts as half below itself."""
+    if fit.method != "grouped":
+        return (np.arange(fit.n)[None] + 0.5) / fit.n
+    ends = score.end_weights
+    reached = np.hstack([ends[:, :1], score.weights, ends[:, 1:]]).cumsum(axis=1)
+    return reached[:, :-1] / reached[:, -1:]

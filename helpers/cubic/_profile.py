@@ -6,11 +6,11 @@ from scipy.special import chdtri
 
 from .._checks import Floats, confidence, real_numbers
 from .._table import Interval
+from ._centered import Centered
 from ._curve import D_FACTOR
-from ._families import Centered
-from ._fit import CubicFit, check_fit, why_unbounded
-from ._sample import Sample, read_sample
-from ._score import Score
+from ._fit import CubicFit, check_fit, check_sample
+from ._sample import Binned, read_sample
+from ._score import Score, score_of
 
 
 def profile_cut(confidence_level: float) -> float:
@@ -18,13 +18,20 @@ def profile_cut(confidence_level: float) -> float:
     return float(chdtri(1, 1 - confidence(confidence_level)))
 
 
-def profile_log_likelihood(data: ArrayLike, D: ArrayLike) -> Floats:
-    """The highest log-likelihood over B and C for each D, from 0 to infinity inclusive."""
+def profile_log_likelihood(data: ArrayLike | Binned | CubicFit, D: ArrayLike) -> Floats:
+    """The highest log-likelihood over B and C for each D, from 0 to infinity inclusive.
+
+    Rounded data count by their cells. A fit stands for its data, read as the fit read them.
+    """
     sharpness = real_numbers("D", D)
     if not (sharpness >= 0).all():
         raise ValueError("D cannot be negative or NaN")
-    sample = read_sample(data, centered=True)
-    return _profile(sample, _bluntness(sample, sharpness))[()]
+    sample = data._sample if isinstance(data, CubicFit) else read_sample(data)
+    check_sample(sample, centered=True)
+    score = score_of(sample, centered=True, is_density=sample.kind == "exact")
+    # A value at zero has an infinite density at D = infinity.
+    with np.errstate(divide="ignore"):
+        return (_heights(score, _bluntness(score, sharpness)) + score.uniform_log_likelihood())[()]
 
 
 def profile_interval(fit: CubicFit, confidence_level: float = 0.95) -> Interval:
@@ -32,36 +39,36 @@ def profile_interval(fit: CubicFit, confidence_level: float = 0.95) -> Interval:
     from scipy.optimize import brentq
 
     check_fit(fit)
-    sample = fit._sample
-    if problem := why_unbounded(sample) or ("" if fit.method == "mle" else "it used spacings"):
+    score = fit._score
+    is_bounded = fit.method == "grouped" or (fit.method == "mle" and score.nodes.all())
+    if not (score.centered and is_bounded):
         raise ValueError(
-            f"a profile interval needs a centered maximum likelihood fit, but {problem}; "
-            "use confidence_intervals"
+            "a profile interval needs a centered maximum likelihood fit whose likelihood is "
+            "bounded; use confidence_intervals"
         )
-    cut = fit.log_likelihood - profile_cut(confidence_level) / 2
-    family = Centered(sample.nodes)
-    _, root_a, _, c = family.curves(family.grid(sample.nodes))
-    tried = np.append(D_FACTOR * root_a / c**1.5 / sample.scale, [0, fit.distribution.D, np.inf])
-    grid = np.unique(_bluntness(sample, tried))
-    (inside,) = np.nonzero(_profile(sample, grid) >= cut)
+    cut = fit.log_likelihood - score.uniform_log_likelihood() - profile_cut(confidence_level) / 2
+    family = Centered(score)
+    _, root_a, _, c = family.curves(family.survey()[:, :-1])
+    tried = np.append(D_FACTOR * root_a / c**1.5 / score.scale, [fit.distribution.D, np.inf])
+    grid = np.unique(_bluntness(score, tried))
+    (inside,) = np.nonzero(_heights(score, grid) >= cut)
 
     def end(within: int, beyond: int) -> float:
         if not 0 <= beyond < grid.size:
             return 0.0 if beyond > 0 else np.inf
         bluntness = brentq(
-            lambda b: _profile(sample, np.array(b)) - cut, grid[within], grid[beyond], rtol=1e-9
+            lambda b: _heights(score, np.array(b)) - cut, grid[within], grid[beyond], rtol=1e-9
         )
-        return float((1 / bluntness - 1) ** 3 / sample.scale)
+        return float((1 / bluntness - 1) ** 3 / score.scale)
 
     return Interval(end(inside[-1], inside[-1] + 1), end(inside[0], inside[0] - 1))
 
 
-def _bluntness(sample: Sample, D: Floats) -> Floats:
+def _bluntness(score: Score, D: Floats) -> Floats:
     """Map D in [0, inf] onto [1, 0], so that both limits are ordinary numbers."""
-    return 1 / (1 + np.cbrt(D * sample.scale))
+    return 1 / (1 + np.cbrt(D * score.scale))
 
 
-def _profile(sample: Sample, bluntness: Floats) -> Floats:
+def _heights(score: Score, bluntness: Floats) -> Floats:
     zero = np.zeros_like(bluntness)
-    curves = np.array([zero, (1 - bluntness) ** 3 / D_FACTOR, zero, bluntness**2])
-    return Score.likelihood(sample)(curves) - sample.data.size * np.log(sample.scale)
+    return score(np.array([zero, (1 - bluntness) ** 3 / D_FACTOR, zero, bluntness**2]))

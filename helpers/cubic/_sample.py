@@ -1,106 +1,163 @@
-"""A checked sample, reduced to its distinct values on a unit scale."""
+"""The one account of the data that everything else uses: exact values, or cells with counts."""
 
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, finite_numbers
-from ._curve import Curve
+from .._checks import Floats, finite_number, real_numbers
 from ._distribution import MAX_WIDTH, MIN_WIDTH
+from ._rounding import (
+    Tally,
+    cell_limits,
+    coarse_grid,
+    common_step,
+    ends_on_a_decade,
+    fills_grid,
+    given_grid,
+    tied,
+)
 
-MAX_SAMPLE_SIZE = 10**7
-# Differences below this share of the range are floating-point noise.
-_NOISE = 1e-13
+MAX_VALUES = 10**7
+MAX_TOTAL = 10**9
+
+
+class Binned(NamedTuple):
+    """A histogram, as `np.histogram` returns it. The outer edges may be infinite."""
+
+    counts: ArrayLike
+    edges: ArrayLike
 
 
 class Sample(NamedTuple):
+    """`counts[j]` values lie between `low[j]` and `high[j]`, which are equal for exact values.
+
+    "binned" cells are fixed: a histogram's, or all the steps of a grid. "rounded" ones were
+    placed by the values, which lie too sparsely or unevenly for that.
+    """
+
+    kind: Literal["exact", "rounded", "binned"]
+    low: Floats
+    high: Floats
+    counts: Floats
     data: Floats  # sorted, as given
-    nodes: Floats  # distinct values of (data - origin) / scale
-    repeats: Floats
-    origin: float
-    scale: float
-    centered: bool
-
-    @property
-    def zeros(self) -> int:
-        return int(self.repeats[self.nodes == 0].sum())
-
-    @property
-    def rounding_step(self) -> float:
-        """On the unit scale: the smallest gap if any value repeats, else zero.
-
-        Where enough neighbours both repeat, only their gaps count, so that a stray value with
-        extra digits does not set the step.
-        """
-        if self.nodes.size == self.data.size:
-            return 0.0
-        gaps, repeated = np.diff(self.nodes), self.repeats > 1
-        between_ties = gaps[repeated[1:] & repeated[:-1]]
-        return float((between_ties if between_ties.size >= 5 else gaps).min())
-
-    @property
-    def ties_near_zero(self) -> int:
-        """How many values are tied at what, for their precision, could be zero."""
-        if self.nodes.size == self.data.size:
-            return 0
-        nearest, second = np.argpartition(np.abs(self.nodes), 1)[:2]
-        ties, value = int(self.repeats[nearest]), self.nodes[nearest]
-        # A few ties with a wide gap beside them are chance, unless they are all but zero.
-        room = abs(self.nodes[second] - value) if ties >= 5 else self.rounding_step / 10
-        return ties if ties > 1 and 4 * abs(value) < room else 0
-
-    def parameters(self, curve: Curve, start: Any, length: Any) -> list[Floats]:
-        """A, B, C or a, b, c, d in the data's units, for a stretch of a curve on the unit scale."""
-        if self.centered:
-            A, B, C = curve.centered_parameters(start, length)
-            return [A * self.scale, B, C * self.scale]
-        a, b, c, d = (value * self.scale for value in curve.coefficients(start, length))
-        return [a + self.origin, b, c, d]
+    step: float = 0.0
+    account: str = ""
 
 
-def read_sample(data: ArrayLike, centered: bool) -> Sample:
-    values = finite_numbers("data", data)
-    if values.squeeze().ndim > 1:
-        raise ValueError(f"data must be a single column of values, but has shape {values.shape}")
-    if values.size > MAX_SAMPLE_SIZE:
-        raise ValueError(f"data has {values.size:,} values, over the limit of {MAX_SAMPLE_SIZE:,}")
-    values = np.sort(values, axis=None)
-    values.flags.writeable = False
-    needed = 3 if centered else 4
-    if values.size == 0 or values[0] == values[-1]:
-        raise _too_few(min(values.size, 1), needed)
-
-    low, high = float(values[0]), float(values[-1])
-    origin = 0.0 if centered else float(values[values.size // 2])
-    scale = max(high, origin) - min(low, origin)
-    if not MIN_WIDTH <= scale <= MAX_WIDTH:
-        raise ValueError(f"the data span {scale:g}, outside the limits {MIN_WIDTH} to {MAX_WIDTH}")
-    unit = (values - origin) / scale
-    noise = max(_NOISE, 4e-16 * max(high, -low) / scale, _noise_on_a_grid(unit))
-    if centered:
-        unit[np.abs(unit) <= noise] = 0.0
-    starts = np.flatnonzero(np.concatenate([[True], unit[1:] - unit[:-1] > noise, [True]]))
-    if starts.size - 1 < needed:
-        raise _too_few(starts.size - 1, needed)
-    nodes = unit[starts[:-1]]
-    nodes[-1] = unit[-1]
-    return Sample(values, nodes, (starts[1:] - starts[:-1]).astype(float), origin, scale, centered)
-
-
-def _noise_on_a_grid(unit: Floats) -> float:
-    """Arithmetic on rounded values blurs their ties. If it has here, a bound on the blur."""
-    gaps = np.sort(unit[1:] - unit[:-1])
-    gaps = gaps[gaps.searchsorted(0, "right") :]
-    (jumps,) = np.nonzero(gaps[1:] > 40 * gaps[:-1])
-    for first in jumps[::-1] + 1:
-        steps = gaps[first:] / gaps[first]
-        short = steps[steps < 5.5]
-        on_grid = (np.abs(short / short.round() - 1) < 0.06).all()
-        if first >= 2 and np.count_nonzero(short < 1.5) >= 4 and on_grid:
-            return float(gaps[first]) / 20
-    return 0.0
+def read_sample(
+    data: ArrayLike | Binned,
+    counts: ArrayLike | None = None,
+    step: float | None = None,
+    grouped: bool = False,
+) -> Sample:
+    """Values count as rounded if any are tied, if `step` is given, or if `grouped` says so."""
+    if isinstance(data, Binned):
+        if counts is not None or step is not None:
+            raise ValueError("Binned data bring their own counts and cells: drop counts= and step=")
+        return _read_bins(data)
+    values = _column("data", data)
+    if counts is None:
+        values = np.sort(values)
+        listed = Tally(values, np.ones(values.size))
+    else:
+        order, repeats = values.argsort(), _read_counts(counts, values.size, "value")
+        order = order[repeats[order] > 0]
+        listed = Tally(values[order], repeats[order])
+    if not listed.values.size or listed.values[0] == listed.values[-1]:
+        raise ValueError("too few distinct values: the data are empty or all the same")
+    _check_span(listed.values[-1] - listed.values[0])
+    listed.values.flags.writeable = False
+    tally = tied(*listed)
+    if step is None and not grouped and tally.counts.max() == 1:
+        return Sample("exact", listed.values, listed.values, listed.counts, listed.values)
+    if step is None:
+        return _guess_cells(tally, listed.values)
+    return _given_cells(tally, listed.values, step)
 
 
-def _too_few(found: int, needed: int) -> ValueError:
-    return ValueError(f"too few distinct values: the fit needs {needed} and the data have {found}")
+def _given_cells(tally: Tally, data: Floats, step: float) -> Sample:
+    step = finite_number("step", step)
+    if step < MIN_WIDTH:
+        raise ValueError(f"step must be positive, such as 0.1 for one decimal, but is {step:g}")
+    account = f"The values are rounded to steps of {step:g}, as given."
+    return _on_grid(given_grid(tally, step).pool(tally), data, step, account)
+
+
+def _on_grid(tally: Tally, data: Floats, step: float, account: str) -> Sample:
+    low, high = tally.values - step / 2, tally.values + step / 2
+    if fills_grid(tally.values, step):
+        return Sample(
+            "binned", low, np.append(low[1:], high[-1]), tally.counts, data, step, account
+        )
+    return Sample("rounded", low, high, tally.counts, data, step, account)
+
+
+def _guess_cells(tally: Tally, data: Floats) -> Sample:
+    if grid := coarse_grid(tally):
+        tally, step = grid.pool(tally), float(grid.step)
+        account = f"Values look heaped on steps of {step:.3g}, so all were pooled to that step."
+    elif grid := coarse_grid(tally, fewest_cells=0):
+        step = 0.0
+        account = (
+            f"The data do not settle the rounding: values look heaped on steps of {grid.step:.3g}, "
+            "but pooling them would leave too few cells, so the heaps distort this fit."
+        )
+    elif step := common_step(tally.values):
+        account = f"The values are taken as rounded to steps of {step:.3g}."
+    else:
+        account = "The data do not settle the rounding: values are tied, but share no one step."
+    remedy = "If you know better, give step= or cubic.Binned."
+    if fills_grid(tally.values, step) and not ends_on_a_decade(tally.values, step):
+        return _on_grid(tally, data, step, f"{account} {remedy}")
+    account += f" Each stands for the stretch halfway to its neighbours. {remedy}"
+    return Sample("rounded", *cell_limits(tally), tally.counts, data, step, account)
+
+
+def _read_bins(bins: Binned) -> Sample:
+    edges = real_numbers("edges", bins.edges)
+    if edges.ndim != 1 or not (edges[1:] > edges[:-1]).all():
+        raise ValueError("edges must be one increasing list; the order is Binned(counts, edges)")
+    counts = _read_counts(bins.counts, edges.size - 1, "bin between two edges")
+    low, high = edges[:-1][counts > 0], edges[1:][counts > 0]
+    if low.size > 2:
+        _check_span(low[-1] - high[0])
+    account = "The cells are the bins as given."
+    return Sample("binned", low, high, counts[counts > 0], np.empty(0), 0.0, account)
+
+
+def _column(name: str, values: ArrayLike) -> Floats:
+    if isinstance(values, tuple) and len(values) == 2 and np.ndim(values[0]):
+        raise ValueError(f"{name} is two lists: for a histogram, use cubic.Binned(counts, edges)")
+    array = real_numbers(name, values)
+    if array.squeeze().ndim > 1:
+        raise ValueError(f"{name} must be a single column of values, but has shape {array.shape}")
+    if array.size > MAX_VALUES:
+        raise ValueError(f"{name} has {array.size:,} values, over the limit of {MAX_VALUES:,}")
+    if np.isfinite(array).all():
+        return array.ravel()
+    if missing := np.count_nonzero(np.isnan(array)):
+        raise ValueError(
+            f"{name} has {missing:,} missing (NaN) of {array.size:,} values: drop them with "
+            f"{name}.dropna() in pandas, or {name}[~np.isnan({name})] in NumPy"
+        )
+    raise ValueError(f"{name} has an infinite value; for an open-ended cell, use cubic.Binned")
+
+
+def _read_counts(counts: ArrayLike, size: int, each: str) -> Floats:
+    given = _column("counts", counts)
+    if given.size != size:
+        raise ValueError(f"counts must hold one number for each {each}: {size}, not {given.size}")
+    whole = np.rint(given)
+    if (wrong := (given < 0) | ~np.isclose(given, whole, rtol=1e-12)).any():
+        raise ValueError(
+            f"counts must be whole numbers from 0, not shares or densities: got {given[wrong][0]:g}"
+        )
+    if whole.sum() > MAX_TOTAL:
+        raise ValueError(f"counts add up to {whole.sum():,.0f}, over the limit of {MAX_TOTAL:,}")
+    return whole
+
+
+def _check_span(span: float) -> None:
+    if not MIN_WIDTH <= span <= MAX_WIDTH:
+        raise ValueError(f"the data span {span:g}, outside the limits {MIN_WIDTH} to {MAX_WIDTH}")

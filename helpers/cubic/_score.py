@@ -1,11 +1,12 @@
 """What a fit maximises, as a function of the curve's shape alone.
 
-Both the log-likelihood and the log product of spacings are a weighted sum of -log(slope): at
-each value for the first, along each chord between neighbours for the second. The best ends of
-the support follow from the shape in closed form.
+Every method's score is a weighted sum of -log(slope): at each value for the likelihood, and along
+the chord between two nodes for spacings and for cells. The best ends of the support follow from
+the shape in closed form. A Score holds one sample to a row, so that many can be fitted together.
 """
 
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,83 +14,157 @@ from scipy.special import xlogy
 
 from .._checks import Floats
 from ._curve import Curve
+from ._distribution import MAX_WIDTH
+from ._rounding import NOISE
 from ._sample import Sample
 
+Rows = NDArray[np.intp]
+FIRST = np.zeros(1, np.intp)
 # Temporaries of this many values stay in the processor's cache.
 _BLOCK = 2**13
+# Heights count as equal within the rounding of their sum, or of this many terms if it has fewer.
+_SUM_ERROR, _FEW = 1e-14, 10_000
 
 
+@dataclass
 class Score:
-    def __init__(self, nodes: Floats, weights: Floats, end_weights: Floats, centered: bool) -> None:
-        """`weights` has one entry per node for a likelihood, and one per gap for spacings."""
-        self.nodes, self.weights, self.end_weights = nodes, weights, end_weights
-        self.centered = centered
-        self.is_likelihood = weights.size == nodes.size
-        self.total = float(weights.sum())
-        self._span = nodes[-1] - nodes[0]
-        # A centered cubic's support has to reach zero.
-        self._one_sided = centered and (nodes[0] > 0 or nodes[-1] < 0)
+    nodes: Floats  # (x - origin) / scale, increasing along each row
+    weights: Floats  # of each node if `is_density`, else of each gap between two
+    end_weights: Floats  # of the probability below the first node, and above the last
+    is_density: bool
+    centered: bool
+    origin: float
+    scale: float
+    # How far the two outer cells reach, if they are known to stop.
+    limits: Floats | None = None
 
-    @classmethod
-    def likelihood(cls, sample: Sample) -> Self:
-        return cls(sample.nodes, sample.repeats, np.zeros(2), sample.centered)
+    def __post_init__(self) -> None:
+        self.total = self.weights.sum(axis=1)
+        self.tolerance = _SUM_ERROR * (_FEW + self.total.max(initial=0))
+        # The best ends depend on the shape only at a limit, or where they must reach zero.
+        one_sided = self.centered and (self.nodes[:, 0] * self.nodes[:, -1] > 0).any()
+        self._is_hemmed_in = one_sided or self.limits is not None
 
-    @classmethod
-    def spacings(cls, sample: Sample) -> Self:
-        repeats = np.concatenate([[1], sample.repeats, [1]])
-        weights = (repeats[1:] + repeats[:-1]) / 2
-        return cls(sample.nodes, weights[1:-1], weights[[0, -1]], sample.centered)
+    def __call__(self, curves: Floats, rows: Rows = FIRST) -> Floats:
+        """Heights of curves stacked as (4, k, ...), of which the k-th is for sample `rows[k]`."""
+        flat, block = curves.reshape(4, -1, 1), _BLOCK // self.nodes.shape[1] + 1
+        if many := len(self.nodes) > 1:
+            rows = rows.repeat(flat.shape[1] // max(rows.size, 1))
+        heights = np.empty(flat.shape[1])
+        for start in range(0, heights.size, block):
+            part = slice(start, start + block)
+            heights[part] = self._heights(Curve(*flat[:, part]), rows[part] if many else slice(1))
+        return heights.reshape(curves.shape[1:])
 
-    @classmethod
-    def cells(cls, sample: Sample) -> Self:
-        """The likelihood of rounded data: each count falls between two midpoints."""
-        edges = (sample.nodes[1:] + sample.nodes[:-1]) / 2
-        return cls(edges, sample.repeats[1:-1], sample.repeats[[0, -1]], sample.centered)
+    def of(self, rows: Rows | slice) -> "Score":
+        nodes, weights, ends = self.nodes[rows], self.weights[rows], self.end_weights[rows]
+        return replace(self, nodes=nodes, weights=weights, end_weights=ends)
 
-    def thinned(self, kept: NDArray[np.intp]) -> "Score":
-        """A cheaper stand-in that pools the gaps between the nodes `kept`, ends included."""
-        if kept.size == self.nodes.size:
-            return self
-        gaps = (self.weights[1:] + self.weights[:-1]) / 2 if self.is_likelihood else self.weights
-        pooled = np.add.reduceat(gaps, kept[:-1])
-        return Score(self.nodes[kept], pooled, self.end_weights, self.centered)
-
-    def __call__(self, curves: Floats) -> Floats:
-        """Scores of curves stacked as (4, ...). For spacings, up to a constant."""
-        flat = curves.reshape(4, -1, 1)
-        block = _BLOCK // self.nodes.size + 1
-        with np.errstate(divide="ignore"):
-            scores = [
-                self._scores(Curve(*flat[:, start : start + block]))
-                for start in range(0, max(flat.shape[1], 1), block)
-            ]
-        return np.concatenate(scores).reshape(curves.shape[1:])
-
-    def _scores(self, curve: Curve) -> Floats:
-        z = curve.z(self.nodes)
-        slopes = curve.slope(z) if self.is_likelihood else curve.chord(z[:, :-1], z[:, 1:])
-        mean_slope = curve.chord(z[:, :1], z[:, -1:])
+    def _heights(self, curve: Curve, rows: Rows | slice) -> Floats:
+        z = curve.z(self.nodes[rows])
+        slopes = curve.slope(z) if self.is_density else curve.chord(z[:, :-1], z[:, 1:])
+        heights = self.total[rows] * np.log(curve.chord(z[:, :1], z[:, -1:]))[:, 0]
         # einsum, unlike a matrix product, starts no threads.
-        scores = self.total * np.log(mean_slope[:, 0] / self._span)
-        scores -= np.einsum("ij,j->i", np.log(slopes), self.weights)
-        if self._one_sided:
-            overhang = self._overhang(curve, self._span / mean_slope)
-            everything = self.total + self.end_weights.sum()
-            scores += xlogy(self.end_weights, overhang).sum(axis=1)
-            scores -= everything * np.log1p(overhang.sum(axis=1))
-        return scores
+        heights -= np.einsum("...j,...j", np.log(slopes, out=slopes), self.weights[rows])
+        return heights + self.of(rows)._end_heights(curve) if self._is_hemmed_in else heights
 
-    def _overhang(self, curve: Curve, inner: Floats) -> Floats:
-        """The best probability below and above the data, relative to that between them."""
-        weights = self.end_weights
-        if not self._one_sided:
-            return weights / self.total
-        least = np.maximum(curve.t(self.nodes[[0, -1]]) * [1, -1], 0) / inner
-        other = np.maximum(least, weights / self.total)[..., ::-1]
-        return np.maximum(least, weights * (1 + other) / (self.total + weights[::-1]))
+    def _end_heights(self, curve: Curve) -> Floats:
+        """What the best ends add to the height, beyond what they would add if they were free."""
+        best, _, most = self.overhangs(curve)
+        total, ends = self.total[:, None], self.end_weights
+        everything, free = total + ends.sum(axis=1, keepdims=True), ends / total
+        gain = xlogy(ends, np.minimum(best, most)) - xlogy(ends, free)
+        loss = np.log1p(best.sum(axis=1)) - np.log1p(free.sum(axis=1))
+        return gain.sum(axis=1) - everything[:, 0] * loss
 
-    def best_stretch(self, curve: Curve) -> tuple[float, float]:
-        """The values of t at which the support of one curve should start and stop."""
-        first, last = curve.t(self.nodes[[0, -1]])
-        below, above = self._overhang(curve, last - first) * (last - first)
-        return float(first - below), float(last + above)
+    def overhangs(self, curve: Curve) -> tuple[Floats, Any, Any]:
+        """The probability beyond each outer node, over that between them: best, least, most."""
+        total, ends = self.total[:, None], self.end_weights
+        if not self._is_hemmed_in:
+            return ends / total, 0.0, np.inf
+        outer = curve.t(self.nodes[:, [0, -1]])
+        outward = np.array([-1, 1]) / (outer[:, 1:] - outer[:, :1])
+        least = np.maximum(-outer * outward, 0) if self.centered else 0.0
+        most = np.inf if self.limits is None else (curve.t(self.limits) - outer) * outward
+        other = np.maximum(np.minimum(ends / total, most), least)[:, ::-1]
+        best = np.minimum(ends * (1 + other) / (total + ends[:, ::-1]), most)
+        return np.maximum(best, least), least, most
+
+    def stretch(self, curve: Curve, overhangs: Floats) -> tuple[Floats, Floats]:
+        """The values of t at which each curve's support starts and stops, as columns."""
+        outer = curve.t(self.nodes[:, [0, -1]])
+        beyond = overhangs * (outer[..., 1:] - outer[..., :1])
+        return outer[..., :1] - beyond[..., :1], outer[..., 1:] + beyond[..., 1:]
+
+    def parameters(self, curve: Curve, start: Any, length: Any) -> list[Floats]:
+        """A, B, C or a, b, c, d in the data's units."""
+        if self.centered:
+            A, B, C = curve.centered_parameters(start, length)
+            return [A * self.scale, B, C * self.scale]
+        a, b, c, d = (value * self.scale for value in curve.coefficients(start, length))
+        return [a + self.origin, b, c, d]
+
+    def uniform_log_likelihood(self) -> float:
+        """Add this to a height of the first sample to get its log-likelihood."""
+        nodes, weights, ends = self.nodes[0], self.weights[0], self.end_weights[0]
+        if self.is_density:
+            return -weights.size * float(np.log((nodes[-1] - nodes[0]) * self.scale))
+        parts = np.append(ends, weights.sum())
+        within = xlogy(weights, np.diff(nodes) / (nodes[-1] - nodes[0])).sum()
+        return float(within + xlogy(parts, parts / parts.sum()).sum())
+
+    def gap_weights(self) -> Floats:
+        return self.weights[:, 1:] if self.is_density else self.weights
+
+    def thinned(self, count: int) -> "Score":
+        """A cheaper stand-in that pools the gaps into about `count`, more finely near the ends."""
+        last = self.nodes.shape[1] - 1
+        if last <= count:
+            return self
+        kept = np.unique(np.rint(last * np.sin(np.linspace(0, np.pi / 2, count)) ** 2).astype(int))
+        pooled = np.add.reduceat(self.gap_weights(), kept[:-1], axis=1)
+        return replace(self, nodes=self.nodes[:, kept], weights=pooled, is_density=False)
+
+
+def score_of(sample: Sample, centered: bool, is_density: bool = False) -> Score:
+    if sample.kind == "exact":
+        nodes, ends = sample.low, np.zeros(2) if is_density else np.ones(2)
+        weights = sample.counts if is_density else sample.counts[1:]
+    else:
+        nodes, counts = _bins(sample) if sample.kind == "binned" else _rounding_cells(sample)
+        weights, ends = counts[1:-1], counts[[0, -1]]
+    origin = 0.0 if centered else float(nodes[nodes.size // 2])
+    scale = float(max(nodes[-1], origin) - min(nodes[0], origin))
+    nodes = (nodes - origin) / scale
+    if centered:
+        nodes[np.abs(nodes) < NOISE / 2] = 0.0
+    limits = None
+    if sample.kind == "binned":
+        outer = (np.array([sample.low[0], sample.high[-1]]) - origin) / scale
+        limits = np.clip(outer, -MAX_WIDTH, MAX_WIDTH)
+    return Score(
+        nodes[None], weights[None], ends[None], is_density, centered, origin, scale, limits
+    )
+
+
+def _bins(sample: Sample) -> tuple[Floats, Floats]:
+    """The inner edges, and the counts around them, with each run of empty bins as one."""
+    edges = np.union1d(sample.low, sample.high)
+    counts = np.zeros(edges.size - 1)
+    counts[edges.searchsorted(sample.low)] = sample.counts
+    return edges[1:-1], counts
+
+
+def _rounding_cells(sample: Sample) -> tuple[Floats, Floats]:
+    """The same for rounded values, whose cells share out the empty stretches between them.
+
+    Cells as fine as the rounding would let a spike sit on one value, as the likelihood does.
+    """
+    edges, counts = (sample.high[:-1] + sample.low[1:]) / 2, sample.counts.copy()
+    # The support has to reach the two extreme cells, so these keep their inner limits. The next
+    # cell gets the empty stretch, with up to half a count for it, as a spacing would have.
+    for end, inner, limit in [(0, 1, sample.high[0]), (-1, -2, sample.low[-1])]:
+        empty, width = abs(edges[end] - limit), sample.high[end] - sample.low[end]
+        moved = min(counts[end], 1) * empty / (2 * empty + width)
+        edges[end], counts[end], counts[inner] = limit, counts[end] - moved, counts[inner] + moved
+    return edges, counts

@@ -1,33 +1,31 @@
 """A cubic fit as a density, as a profile likelihood and as a curve through the sorted data.
 
-A panel makes its artists once. `frame` fixes the axes, `show` changes the data, and `moving`
-lists the artists that `show` changes.
+A panel makes its artists once. `frame` fixes the axes, and `show` changes the data.
 """
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 from numpy.typing import NDArray
+from scipy.special import chdtri
 
 from .._checks import Floats
 from .._table import Interval
 from ..cubic import CubicFit, CubicUniform, profile_log_likelihood
-from ..cubic._profile import profile_cut
 from ._style import (
     DATA,
+    DATA_FILL,
     DATA_POINT,
     ESTIMATE,
     ESTIMATE_LINE,
-    INK,
-    PALE,
     REGION_FILL,
     TRUTH_LINE,
     WHOLE_ON_EDGES,
+    ink,
 )
 
 _K = np.linspace(0, 1, 161)
-_MOST_MARKS = 1000
+_MOST_MARKS, _MOST_BARS = 1000, 60
 
 
 def marked(size: int) -> NDArray[np.intp]:
@@ -43,15 +41,26 @@ def _density_curve(distribution: CubicUniform) -> tuple[Floats, Floats]:
 
 
 def _histogram(fit: CubicFit, span: Interval) -> tuple[Floats, Floats]:
-    """Edges and heights. Bins hold whole rounding steps, or rounded data would look ragged."""
-    width = (span.high - span.low) / min(np.ceil(3 * fit.data.size ** (1 / 3)), 60)
-    start = span.low
-    if (step := fit.rounding_step) > width / 20:
-        width, start = step * max(round(width / step), 1), fit.data[0] - step / 2
-    first, last = np.floor((fit.data[[0, -1]] - start) / width + [1e-9, -1e-9])
-    edges = start + width * np.arange(first, last + 2)
-    reached = np.concatenate([[0], fit.data.searchsorted(edges[1:-1]), [fit.data.size]])
-    return edges, np.diff(reached) / (fit.data.size * width)
+    """Edges and heights. A bar holds whole cells, and an open cell is drawn as far as the fit."""
+    low, high, counts = fit.cells
+    bars = min(np.ceil(3 * fit.n ** (1 / 3)), _MOST_BARS)
+    if fit.method == "grouped":
+        edges = np.union1d(low, high)
+        edges[[0, -1]] = np.where(
+            np.isinf(edges[[0, -1]]), fit.distribution.support(), edges[[0, -1]]
+        )
+        if counts.size > bars:
+            even = np.linspace(edges[0], edges[-1], int(bars) + 1)
+            edges = edges[
+                np.unique(np.interp(even, edges, np.arange(edges.size)).round().astype(int))
+            ]
+    else:
+        # Bars that keep their places from one frame to the next. Values on the ends stay inside.
+        width = (span.high - span.low) / bars
+        first, last = np.floor((low[[0, -1]] - span.low) / width + [1e-9, -1e-9])
+        edges = span.low + width * np.arange(first, last + 2)
+    reached = np.append(0, counts.cumsum())[((low + high) / 2).searchsorted(edges[1:-1])]
+    return edges, np.diff([0, *reached, fit.n]) / (fit.n * np.diff(edges))
 
 
 def _padded(span: Interval, share: float) -> tuple[float, float]:
@@ -62,7 +71,7 @@ class Density:
     def __init__(self, ax: Axes) -> None:
         self._ax = ax
         ax.set(xlabel="x", ylabel="density")
-        self._bars = Polygon(np.zeros((1, 2)), color=PALE, lw=0, label="data")
+        self._bars = Polygon(np.zeros((1, 2)), **DATA_FILL, label="data")
         ax.add_patch(self._bars)
         on_axis = ax.get_xaxis_transform()
         (self._rug,) = ax.plot([], [], "|", color=DATA, ms=7, mew=0.7, transform=on_axis)
@@ -72,13 +81,6 @@ class Density:
         (self._overflow,) = ax.plot(
             [], [], "^", **ESTIMATE_LINE, **WHOLE_ON_EDGES, transform=on_axis
         )
-        self.moving: list[Artist] = [
-            self._bars,
-            self._rug,
-            self._truth,
-            self._fitted,
-            self._overflow,
-        ]
 
     def frame(
         self, truth: CubicUniform | None, fit: CubicFit | None = None, margin: float = 0.06
@@ -86,15 +88,17 @@ class Density:
         """Make room for the truth, or failing that for the fit and its data."""
         model = fit.distribution if truth is None and fit else truth
         assert model is not None
-        self._span = model.support()
+        self._span = shown = model.support()
         x, height = _density_curve(model)
         top = min(height.max(), 12 / (x[-1] - x[0]))
         if truth is not None:
             self._truth.set(data=(x, height), label="truth")
             top *= 1.5
         elif fit:
-            top = 1.1 * max(top, _histogram(fit, self._span)[1].max())
-        self._ax.set(xlim=_padded(self._span, margin), ylim=(0, 1.15 * top))
+            edges, heights = _histogram(fit, self._span)
+            top = 1.1 * max(top, heights.max())
+            shown = Interval(min(edges[0], x[0]), max(edges[-1], x[-1]))
+        self._ax.set(xlim=_padded(shown, margin), ylim=(0, 1.15 * top))
 
     def show(self, fit: CubicFit) -> None:
         edges, heights = _histogram(fit, self._span)
@@ -117,15 +121,8 @@ class Profile:
         ax.add_patch(self._interval)
         (self._cut,) = ax.plot([], [], ":", color=DATA, lw=1)
         (self._truth,) = ax.plot([], [], **TRUTH_LINE)
-        (self._curve,) = ax.plot([], [], color=INK, lw=1.3)
+        (self._curve,) = ax.plot([], [], color=ink(ax), lw=1.3)
         (self._estimate,) = ax.plot([], [], color=ESTIMATE, lw=1.2)
-        self.moving: list[Artist] = [
-            self._interval,
-            self._cut,
-            self._truth,
-            self._curve,
-            self._estimate,
-        ]
         self.key = {"estimate": self._estimate, "interval": self._interval, "truth": self._truth}
 
     def frame(self, span: Interval, truth: CubicUniform | None) -> None:
@@ -144,17 +141,17 @@ class Profile:
         low, high, best = self._position(np.array([*interval, fit.distribution.D]))
         near = np.clip(np.linspace(2 * low - best, 2 * high - best, 31), 0, 1)
         # Only a small sample has detail away from its peak.
-        everywhere = np.linspace(0, 1, 161 if fit.data.size <= 100 else 31)
+        everywhere = np.linspace(0, 1, 161 if fit.cells[2].size <= 100 else 31)
         positions = np.unique(np.concatenate([everywhere, near, [low, high, best]]))
         with np.errstate(divide="ignore"):
             s = 2 * positions / (1 - positions)
-        log_likelihood = profile_log_likelihood(fit.data, s * (3 + 4 * s * s) / self._width)
+        log_likelihood = profile_log_likelihood(fit, s * (3 + 4 * s * s) / self._width)
         heights = np.exp(log_likelihood - fit.log_likelihood)
         self._curve.set_data(positions, heights)
         inside = (low <= positions) & (positions <= high)
         top = np.column_stack([positions[inside], heights[inside]])
         self._interval.set_xy(np.concatenate([[[low, 0]], top, [[high, 0]]]))
-        self._cut.set_data([0, 1], np.full(2, np.exp(-profile_cut(confidence_level) / 2)))
+        self._cut.set_data([0, 1], np.full(2, np.exp(-chdtri(1, 1 - confidence_level) / 2)))
         self._estimate.set_data([best, best], [0, 1])
 
 
@@ -167,13 +164,13 @@ class CubicCurve:
         (self._points,) = ax.plot([], [], **DATA_POINT)
         (self._truth,) = ax.plot([], [], **TRUTH_LINE)
         (self._fitted,) = ax.plot([], [], **ESTIMATE_LINE)
-        self.moving: list[Artist] = [self._points, self._truth, self._fitted]
 
     def frame(self, truth: CubicUniform) -> None:
         self._truth.set_data(_K, truth.icdf(_K))
         self._ax.set_ylim(_padded(truth.support(), 0.3))
 
     def show(self, fit: CubicFit) -> None:
-        n = fit.data.size
-        self._points.set_data((np.arange(1, n + 1) / (n + 1))[marked(n)], fit.data[marked(n)])
+        low, high, counts = fit.cells
+        ranks, shown = counts.cumsum() - (counts - 1) / 2, marked(counts.size)
+        self._points.set_data(ranks[shown] / (fit.n + 1), (low + high)[shown] / 2)
         self._fitted.set_data(_K, fit.distribution.icdf(_K))

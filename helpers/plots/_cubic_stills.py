@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from .._checks import check_result
 from .._table import percent
 from ..cubic import CubicFit, CubicUniform, GoodnessOfFit, profile_interval
-from ..cubic._fit import check_fit
 from ._cubic_panels import Density, Profile, marked
+from ._labels import as_written
 from ._style import DATA_POINT, ESTIMATE_LINE, REGION_FILL, axes_or_new, new_axes
 
 
@@ -14,7 +14,7 @@ def cubic_density(
     fit: CubicFit, truth: CubicUniform | None = None, *, legend: bool = True, ax: Axes | None = None
 ) -> Axes:
     """The data as a histogram and a rug, under the fitted density."""
-    check_fit(fit)
+    check_result(fit, CubicFit, "cubic.fit_centered or cubic.fit_general")
     ax = axes_or_new(ax, 5, 3.6)
     panel = Density(ax)
     panel.frame(truth, fit)
@@ -56,7 +56,10 @@ def cubic_qq(
     ax.fill_between(expected[shown], low[shown], high[shown], **REGION_FILL, label=label)
     ax.plot(expected[[0, -1]], expected[[0, -1]], **ESTIMATE_LINE, label="fit")
     ax.plot(expected[shown], values[shown], **DATA_POINT, label="data")
-    ax.set(xlabel="fitted quantile", ylabel="observed value")
+    ax.set(
+        xlabel="fitted quantile",
+        ylabel="cell border" if test.fit.method == "grouped" else "observed value",
+    )
     ax.legend(loc="upper left")
     return ax
 
@@ -67,7 +70,8 @@ def cubic_diagnostics(
     """The density and the Q-Q plot side by side. `label` names what was measured."""
     check_result(test, GoodnessOfFit, "cubic.goodness_of_fit")
     left, right = new_axes(8.5, 3.8, columns=2) if axes is None else axes
-    cubic_density(test.fit, ax=left).set_xlabel(label, parse_math=False)
-    left.set_title(f"{test.fit.family.title()} cubic, n = {test.fit.data.size:,}")
+    cubic_density(test.fit, ax=left).set_xlabel(label)
+    as_written(left.xaxis.label)
+    left.set_title(f"{test.fit.family.title()} cubic, n = {test.fit.n:,}")
     cubic_qq(test, ax=right).set_title(f"Goodness of fit: p = {test.pvalue:.3g}")
     return left, right

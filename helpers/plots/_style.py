@@ -14,7 +14,6 @@ ESTIMATE = "#d5480b"
 REGION = "#0fb98a"
 DATA = "#6b7280"
 INK = "#22252a"
-PALE = "#dfe2e6"
 
 # Inferno, less its black and its near-white, so that both ends show on a white page.
 LIKELIHOOD = ListedColormap(mpl.colormaps["inferno"](np.linspace(0.07, 0.95, 40)), "likelihood")

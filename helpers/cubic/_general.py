@@ -1,0 +1,91 @@
+"""The general family: climb from the scan's best trials, and keep the highest summit."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._checks import Floats
+from ._climb import anchored, climb, curves_of, stepped
+from ._scan import ROUGH_GAPS, highest, scan
+from ._score import Score
+
+# The usual beam, and the one tried if that finds only spikes.
+_BEAM, _WIDE_BEAM = 6, 40
+# A climb can hope to gain this much, plus this share of the weight in its window.
+_LEAST_HOPE, _HOPE = 3, 0.05
+
+Mask = NDArray[np.bool_]
+
+
+class General:
+    dimension = 2
+    curves = staticmethod(curves_of)
+
+    def __init__(self, score: Score, beam: int = _BEAM) -> None:
+        self.score, self._rough, self._beam = score, score.thinned(ROUGH_GAPS), beam
+
+    def move(self, points: Floats, steps: Floats) -> Floats:
+        """Step from points of the first sample. A step of length 1 changes the shape markedly."""
+        moved = stepped(points, steps)
+        flat = curves_of(moved.reshape(3, -1))
+        return anchored(self.score, flat, np.zeros(flat.shape[1], np.intp))[0].reshape(moved.shape)
+
+    def survey(self) -> Floats:
+        """Points all over the first sample's higher ground, the uniform included."""
+        levels = scan(self.score, self._rough, self._beam)
+        curves = np.hstack([level.curves[:, level.heights > -np.inf] for level in levels])
+        points, _ = anchored(self.score, curves, np.zeros(curves.shape[1], np.intp))
+        return np.column_stack([points, np.zeros(3)])
+
+    def summits(self) -> tuple[Floats, Floats]:
+        """Each sample's highest finite local maximum: its point, and its height or -inf."""
+        score, samples = self.score, np.arange(len(self.score.nodes))
+        curves, hopeful, is_wide = self._starts()
+        if self._rough is not score:
+            # Wide peaks are told apart on the stand-in, and only the best is climbed in full.
+            chosen = hopeful & is_wide
+            chosen[:, 0] |= ~chosen.any(axis=1)
+            points, _ = _best_climb(self._rough, curves, chosen)
+            curves = np.concatenate([curves, curves_of(points)[..., None]], axis=2)
+            hopeful = np.column_stack([hopeful & ~is_wide, np.ones(samples.size, bool)])
+        points, heights = _best_climb(score, curves, hopeful)
+        # A climb only approaches an edge. Land on C = 0, or on the uniform, when it is as high.
+        for edge in (points * [[1], [1], [0]], points * [[1], [0], [0]]):
+            with np.errstate(invalid="ignore"):
+                as_high = np.abs(score(curves_of(edge), samples) - heights) <= score.tolerance
+            points = np.where(as_high, edge, points)
+        (lost,) = np.nonzero(heights == -np.inf)
+        if lost.size and self._beam < _WIDE_BEAM:
+            points[:, lost], heights[lost] = General(score.of(lost), _WIDE_BEAM).summits()
+        return points, heights
+
+    def _starts(self) -> tuple[Floats, Mask, Mask]:
+        """Curves to climb from, which of them could still win, and which are wide."""
+        rows, picks = np.arange(len(self.score.nodes))[:, None], []
+        for curves, heights, held, is_wide, is_smooth in scan(self.score, self._rough, self._beam):
+            if self.score.is_density:
+                top = highest(heights, self._beam)
+            else:
+                heights = _tops(heights) if is_smooth else heights
+                top = highest(heights, self._beam // 2)
+            parts = (heights[rows, top], held[rows, top], np.full(top.shape, is_wide))
+            picks.append(np.array([*curves[:, rows, top], *parts]))
+        *fields, heights, held, is_wide = np.concatenate(picks, axis=2)
+        # A trial on the side of a spike says nothing of how high a finite maximum is.
+        best = -np.inf if self.score.is_density else heights.max(axis=1, keepdims=True)
+        return np.array(fields), heights + _LEAST_HOPE + held * _HOPE > best, is_wide > 0
+
+
+def _best_climb(score: Score, curves: Floats, chosen: Mask) -> tuple[Floats, Floats]:
+    """For each sample, the highest summit reached from its chosen curves."""
+    rows = np.nonzero(chosen)[0]
+    points, heights = climb(score, curves[:, chosen], rows)
+    best = np.lexsort((heights, rows))[chosen.sum(axis=1).cumsum() - 1]
+    return points[:, best], heights[best]
+
+
+def _tops(heights: Floats) -> Floats:
+    """Only the local maxima of each row keep their heights."""
+    is_top = np.ones(heights.shape, bool)
+    is_top[:, 1:] = heights[:, 1:] >= heights[:, :-1]
+    is_top[:, :-1] &= heights[:, :-1] >= heights[:, 1:]
+    return np.where(is_top, heights, -np.inf)
