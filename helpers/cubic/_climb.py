@@ -65,7 +65,7 @@ def curves_of(points: Floats) -> Floats:
 
 def stepped(points: Floats, steps: Floats) -> Floats:
     moved = points[1:] + steps * np.sqrt(1 + points[1] ** 2 + points[2] ** 2)
-    return np.array([np.broadcast_to(points[0], moved.shape[1:]), *moved])
+    return np.array([points[0] + np.zeros(moved.shape[1:]), *moved])
 
 
 def anchored(score: Score, curves: Floats, rows: Rows) -> tuple[Floats, Floats]:
@@ -76,7 +76,7 @@ def anchored(score: Score, curves: Floats, rows: Rows) -> tuple[Floats, Floats]:
         above = nodes[0].searchsorted(mu)
     else:
         above = (nodes[rows] < mu[:, None]).sum(axis=1)
-    above = np.clip(above, 1, nodes.shape[1] - 1)
+    above = np.minimum(np.maximum(above, 1), nodes.shape[1] - 1)
     low, high = nodes[rows, above - 1], nodes[rows, above]
     anchor = np.where(mu - low < high - mu, low, high)
     z = curve.z(anchor)

@@ -73,15 +73,17 @@ class CubicFit(Tabular):
 
     def printed_parameters(self) -> list[str]:
         """With enough figures to be typed back into CubicUniform."""
-        low, high = self.distribution.support()
         return [
-            rounded(value, high - low if name == "a" else abs(value), PRINTED_FIGURES)
+            self._printed_end(value) if name == "a" else rounded(value, abs(value), PRINTED_FIGURES)
             for name, value in self.parameters.items()
         ]
 
-    def _table(self) -> Table:
+    def _printed_end(self, end: float) -> str:
         low, high = self.distribution.support()
-        support = " to ".join(rounded(end, high - low, PRINTED_FIGURES) for end in (low, high))
+        return rounded(end * (abs(end) > NOISE * (high - low)), high - low, PRINTED_FIGURES)
+
+    def _table(self) -> Table:
+        support = " to ".join(map(self._printed_end, self.distribution.support()))
         return Table(
             f"{self.family.title()} cubic by {METHOD_NAMES[self.method]}, n = {self.n:,}",
             [*self.parameters, "support", "log-likelihood"],

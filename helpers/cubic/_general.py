@@ -20,8 +20,10 @@ class General:
     dimension = 2
     curves = staticmethod(curves_of)
 
-    def __init__(self, score: Score, beam: int = _BEAM) -> None:
-        self.score, self._rough, self._beam = score, score.thinned(ROUGH_GAPS), beam
+    def __init__(self, score: Score, is_thorough: bool = False) -> None:
+        """A thorough search has a wide beam, and climbs even from trials that are far behind."""
+        self.score, self._rough, self._is_thorough = score, score.thinned(ROUGH_GAPS), is_thorough
+        self._beam = _WIDE_BEAM if is_thorough else _BEAM
 
     def move(self, points: Floats, steps: Floats) -> Floats:
         """Step from points of the first sample. A step of length 1 changes the shape markedly."""
@@ -54,24 +56,20 @@ class General:
                 as_high = np.abs(score(curves_of(edge), samples) - heights) <= score.tolerance
             points = np.where(as_high, edge, points)
         (lost,) = np.nonzero(heights == -np.inf)
-        if lost.size and self._beam < _WIDE_BEAM:
-            points[:, lost], heights[lost] = General(score.of(lost), _WIDE_BEAM).summits()
+        if lost.size and not self._is_thorough:
+            points[:, lost], heights[lost] = General(score.of(lost), is_thorough=True).summits()
         return points, heights
 
     def _starts(self) -> tuple[Floats, Mask, Mask]:
         """Curves to climb from, which of them could still win, and which are wide."""
         rows, picks = np.arange(len(self.score.nodes))[:, None], []
         for curves, heights, held, is_wide, is_smooth in scan(self.score, self._rough, self._beam):
-            if self.score.is_density:
-                top = highest(heights, self._beam)
-            else:
-                heights = _tops(heights) if is_smooth else heights
-                top = highest(heights, self._beam // 2)
+            heights = _tops(heights) if is_smooth and not self._is_thorough else heights
+            top = highest(heights, self._beam // 2)
             parts = (heights[rows, top], held[rows, top], np.full(top.shape, is_wide))
             picks.append(np.array([*curves[:, rows, top], *parts]))
         *fields, heights, held, is_wide = np.concatenate(picks, axis=2)
-        # A trial on the side of a spike says nothing of how high a finite maximum is.
-        best = -np.inf if self.score.is_density else heights.max(axis=1, keepdims=True)
+        best = -np.inf if self._is_thorough else heights.max(axis=1, keepdims=True)
         return np.array(fields), heights + _LEAST_HOPE + held * _HOPE > best, is_wide > 0
 
 

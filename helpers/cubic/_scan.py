@@ -78,7 +78,7 @@ def _flanks(score: Score, total: Floats) -> Level:
 
 
 def _peaks(centres: Floats, widths: Floats) -> Floats:
-    return np.array(np.broadcast_arrays(centres, 1.0, 0.0, np.cbrt(widths) ** 2))
+    return np.array([centres, np.ones(centres.shape), np.zeros(centres.shape), widths ** (2 / 3)])
 
 
 def highest(table: Floats, count: int) -> Rows:

@@ -26,6 +26,8 @@ from ._style import (
 
 _K = np.linspace(0, 1, 161)
 _MOST_MARKS, _MOST_BARS = 1000, 60
+# Cells that hold this many values on average are not too ragged to be bars of their own.
+_FULL_BAR = 10
 
 
 def marked(size: int) -> NDArray[np.intp]:
@@ -49,7 +51,7 @@ def _histogram(fit: CubicFit, span: Interval) -> tuple[Floats, Floats]:
         edges[[0, -1]] = np.where(
             np.isinf(edges[[0, -1]]), fit.distribution.support(), edges[[0, -1]]
         )
-        if counts.size > bars:
+        if counts.size > max(bars, min(fit.n / _FULL_BAR, _MOST_BARS)):
             even = np.linspace(edges[0], edges[-1], int(bars) + 1)
             edges = edges[
                 np.unique(np.interp(even, edges, np.arange(edges.size)).round().astype(int))
