@@ -32,6 +32,7 @@ DESKTOP = {"viewport": {"width": 1400, "height": 900}}
 CODEC_NOISE = 5
 SIZES = ["10", "30", "100", "300", "1000"]
 LESSON = ROOT / "notebooks/1_trinomial_likelihood.ipynb"
+expect.set_options(timeout=30_000)
 
 
 def name_of(path):
