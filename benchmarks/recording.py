@@ -28,6 +28,10 @@ def mixed(coarse: float, share: float, fine: float) -> Recording:
     return Recording(record, borders(coarse))
 
 
+def fives_and_tens(values: Floats, rng: np.random.Generator) -> Floats:
+    return to_step(values, rng.choice([0.02, 0.1, 0.2], values.size, p=[0.6, 0.25, 0.15]))
+
+
 def one_stray(values: Floats, _: np.random.Generator) -> Floats:
     return np.append(values[0].round(2), values[1:].round(1))
 
@@ -47,6 +51,8 @@ RECORDINGS = {
     "10% to 0.01": mixed(0.1, 0.9, 0.01),
     "2% unrounded": mixed(0.1, 0.98, 1e-12),
     "a third heaped on fives": mixed(0.2, 1 / 3, 0.04),
+    "3% heaped on fives": mixed(0.2, 0.03, 0.04),
+    "heaped on fives and tens": Recording(fives_and_tens, borders(0.2)),
     "thirds": mixed(1 / 3, 1, 1 / 3),
     "two figures": Recording(two_figures, np.r_[-_FIGURE_EDGES[::-1], _FIGURE_EDGES]),
     "floor, plus half a step": Recording(

@@ -70,8 +70,8 @@ def _triples(name: str, values: Any, keys: Keys) -> Floats:
     array = finite_numbers(name, values)
     if array.shape[-1:] != (3,):
         raise ValueError(
-            f"{name} must hold three values, one for each category (write 0 for an empty one), "
-            f"but has shape {array.shape}"
+            f"{name} must hold three values, one for each category (write 0 for an empty one, "
+            f"in pandas with .reindex(labels, fill_value=0)), but has shape {array.shape}"
         )
     return array[..., in_order(name, own, keys)] if own else array
 

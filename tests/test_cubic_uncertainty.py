@@ -112,6 +112,22 @@ def test_interval_ends_are_where_the_full_profile_crosses_the_cut(shape, step):
         assert lowest.fun == pytest.approx(3.84, abs=0.15)
 
 
+def test_a_free_peak_in_a_small_sample_is_covered():
+    sharp = cubic.CubicUniform.centered(4, 0.2, 0.05)
+    fits = map(cubic.fit_general, sharp.sample((250, 30), rng=1))
+    ends = np.array(
+        [cubic.confidence_intervals(f, 0.7, quantiles=[]).parameters["d"] for f in fits]
+    )
+    assert plausible(((ends[:, 0] <= 4) & (ends[:, 1] >= 4)).sum(), 250, 0.7)
+
+
+def test_an_interval_spans_both_of_two_rival_peaks():
+    half = np.random.default_rng(1).normal(3, 0.02, 20)
+    data = np.r_[half, -half, np.linspace(-4, 4, 10)]
+    low, high = cubic.confidence_intervals(cubic.fit_general(data)).model_quantiles[0.5]
+    assert low == pytest.approx(-high, rel=0.02)
+
+
 def test_samples_fitted_together_get_the_fits_they_would_get_alone():
     for fit, method in [(cubic.fit_centered, "mle"), *((f, "spacings") for f in FITS)]:
         result = fit(PEAKED.sample(40, rng=1), method)

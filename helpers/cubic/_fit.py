@@ -112,7 +112,7 @@ def fit_centered(
     Rounded data are fitted by their cells. For exact values "auto" is maximum likelihood, or
     maximum product of spacings if one of them is zero.
     """
-    return _fit(read_sample(data, counts, step, method == "grouped"), True, method)
+    return _fit(read_sample(data, counts, step), True, method)
 
 
 def fit_general(
@@ -127,7 +127,7 @@ def fit_general(
     Rounded data are fitted by their cells. The likelihood of exact values is unbounded, so "auto"
     is maximum product of spacings, and "mle" gives its highest finite local maximum.
     """
-    return _fit(read_sample(data, counts, step, method == "grouped"), False, method)
+    return _fit(read_sample(data, counts, step), False, method)
 
 
 def _fit(sample: Sample, centered: bool, requested: str) -> CubicFit:
@@ -187,6 +187,8 @@ def _choose_method(sample: Sample, centered: bool, requested: str) -> tuple[str,
     """The method, and the reason for it in words."""
     if sample.kind != "exact":
         return "grouped", sample.account
+    if requested == "grouped":
+        raise ValueError("no two values are tied, so give step= to say how they were rounded")
     if requested == "spacings":
         return requested, "Spacings are used as asked."
     values = sample.data

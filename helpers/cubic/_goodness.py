@@ -68,8 +68,7 @@ def goodness_of_fit(fit: CubicFit, *, resamples: int = 499, rng: Seed = None) ->
     null = np.concatenate([_largest_gaps(fit, _simulate(fit, size, generator)) for size in batches])
     if null.size < MIN_RESAMPLES:
         raise ValueError(
-            f"only {null.size} of {resamples} simulated samples could be fitted: ask for more "
-            "resamples, or use the default method"
+            f"only {null.size} of {resamples} simulated samples could be fitted: ask for more"
         )
     values, shares = _observed(fit)
     statistic = float(np.abs(fit.distribution.cdf(values) - shares).max())
@@ -103,7 +102,8 @@ def _simulate(fit: CubicFit, size: int, generator: np.random.Generator) -> Score
         places = reached[:, :-1] / reached[:, -1:]
     # A very sharp peak could put two nodes on one float.
     apart = NOISE * np.arange(nodes)
-    return replace(score, nodes=(model.icdf(places) - score.origin) / score.scale + apart)
+    moved = (model.icdf(places) - score.origin) / score.scale + apart
+    return replace(score, nodes=moved, limits=None)
 
 
 def _largest_gaps(fit: CubicFit, score: Score) -> Floats:

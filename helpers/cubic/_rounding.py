@@ -16,8 +16,10 @@ from .._checks import Floats
 
 # Differences below this share of the range are floating-point noise.
 NOISE = 1e-13
-# Gaps this many times smaller than all the others are blur. One more digit makes only 10.
-_BLUR = 50
+# With significant figures, the step grows by this from one decade to the next.
+DIGIT = 10
+# Gaps this many times smaller than all the others are blur, and not one more digit.
+_BLUR = 5 * DIGIT
 # No guess may leave fewer cells than the general cubic needs.
 _FEWEST_CELLS = 5
 # A coarse grid is looked for through each two of this many most frequent values.
@@ -30,9 +32,10 @@ _MOST = 0.75
 # people favour, and more for a grid that the data suggested.
 _ROUND_NUMBERS, _WEAK, _STRONG = (5, 10), 1.5, 3.2
 # With this many cells left, pooling without need costs so little that weak evidence will do.
-_AMPLE_CELLS = 6
+_AMPLE_CELLS = 7
 # Heaps must also exceed them by this fraction, which a smooth density does not, however large n is.
-_HEAP_EXCESS = 0.2
+# Over ample cells a density bends so little from one value to the next that less will do.
+_HEAP_EXCESS, _FAINT_EXCESS = 0.2, 0.02
 # A sparse sample may have no two values fewer than this many steps apart.
 _SPARSEST = 5
 
@@ -55,7 +58,9 @@ class Grid(NamedTuple):
         """Round to the grid. A value on a border could have come from either side."""
         places = (tally.values - self.origin) / self.step
         nudge = _ON_GRID * np.minimum(_nearest_gaps(places), _ON_GRID)
-        points, index = np.unique(np.rint([places - nudge, places + nudge]), return_inverse=True)
+        down, up = np.rint([places - nudge, places + nudge])
+        # But an extreme value on a border is no sign that the cell beyond it is in use.
+        points, index = np.unique(np.clip([down, up], up[0], down[-1]), return_inverse=True)
         counts = np.bincount(index.ravel(), np.tile(tally.counts / 2, 2))
         return Tally(self.origin + self.step * points, counts.astype(float))
 
@@ -90,6 +95,12 @@ def common_step(values: Floats) -> float:
     return 0.0
 
 
+def is_uneven(tally: Tally, step: float) -> bool:
+    """Whether tied neighbours are usually a whole digit further apart than the finest step."""
+    between_ties = np.diff(tally.values)[(tally.counts[1:] > 1) & (tally.counts[:-1] > 1)]
+    return between_ties.size > 0 and round(np.median(between_ties) / step) >= DIGIT
+
+
 def fills_grid(values: Floats, step: float) -> bool:
     """Whether values on a grid leave none of its steps between them empty."""
     return step > 0 and round((values[-1] - values[0]) / step) < values.size
@@ -112,16 +123,37 @@ def coarse_grid(tally: Tally, fewest_cells: int = _FEWEST_CELLS) -> Grid | None:
     frequent = np.argsort(-tally.counts, kind="stable")[:_MOST_FREQUENT]
     pairs = combinations(tally.values[frequent[tally.counts[frequent] > 1]], 2)
     suggested = [Grid(first, abs(second - first)) for first, second in pairs]
-    step, widest = common_step(tally.values), np.ptp(tally.values) / _AMPLE_CELLS
-    favoured = [Grid(0.0, steps * step) for steps in _ROUND_NUMBERS if 0 < steps * step <= widest]
+    step = common_step(tally.values)
+    favoured = [Grid(0.0, steps * step) for steps in _ROUND_NUMBERS if step]
+    favoured = [grid for grid in favoured if grid.pool(tally).values.size >= _AMPLE_CELLS]
     tests = [
         (_strays_only(tally, grid) or _heaps(tally, grid), _STRONG, grid) for grid in suggested
     ]
     tests += [(_heaps(tally, grid), _WEAK, grid) for grid in favoured]
+    tests += [(_heaps(tally, grid, _FAINT_EXCESS), _STRONG, grid) for grid in favoured]
     for evidence, needed, grid in sorted(tests, key=lambda test: -test[0]):
-        if evidence > needed and (pooled := grid.pool(tally)).values.size >= fewest_cells:
-            return coarse_grid(pooled) or grid
+        if evidence > needed and grid.pool(tally).values.size >= fewest_cells:
+            grid = _doubled(tally, grid)
+            return coarse_grid(grid.pool(tally)) or grid
     return None
+
+
+def _doubled(tally: Tally, grid: Grid) -> Grid:
+    """Fives give way to tens if every other heap holds a larger share of its cell."""
+    cells, totals = grid.pool(tally)
+    heaps = grid.pool(Tally(tally.values, tally.counts * grid.holds(tally.values))).counts
+    counted = totals < totals.max()
+    counted[[0, -1]] = False
+    is_odd = np.rint((cells - grid.origin) / grid.step).astype(int)[counted] % 2
+    # One more value, half of it heaped, keeps a share from being undefined.
+    total = np.bincount(is_odd, totals[counted], 2) + 1
+    shares = (np.bincount(is_odd, heaps[counted], 2) + 0.5) / total
+    error = np.sqrt((shares * (1 - shares) / total).sum())
+    double = Grid(grid.origin + grid.step * shares.argmax(), 2 * grid.step)
+    is_heaped = np.ptp(shares) > max(_STRONG * error, _FAINT_EXCESS)
+    if is_heaped and double.pool(tally).values.size >= _FEWEST_CELLS:
+        return _doubled(tally, double)
+    return grid
 
 
 def _strays_only(tally: Tally, grid: Grid) -> float:
@@ -132,7 +164,7 @@ def _strays_only(tally: Tally, grid: Grid) -> float:
     return (on - off) / np.sqrt(on + off) if off and on >= _MOST * (on + off) else 0.0
 
 
-def _heaps(tally: Tally, grid: Grid) -> float:
+def _heaps(tally: Tally, grid: Grid, least_excess: float = _HEAP_EXCESS) -> float:
     """By how many standard errors the values on the grid outnumber their neighbours."""
     # The two outer cells are only partly filled, so they take no part.
     on_grid, counts = grid.holds(tally.values)[1:-1], tally.counts[1:-1]
@@ -143,7 +175,7 @@ def _heaps(tally: Tally, grid: Grid) -> float:
     # Nor does the tallest heap.
     on_grid[excess.argmax()] = False
     surplus, heaped = excess[on_grid].sum(), counts[on_grid].sum()
-    if surplus <= _HEAP_EXCESS * heaped:
+    if surplus <= least_excess * heaped:
         return 0.0
     # Each value is known to occur once, so only its repeats vary.
     repeats = max(heaped - on_grid.sum(), surplus)
@@ -161,8 +193,10 @@ def cell_limits(tally: Tally) -> tuple[Floats, Floats]:
     borders = (values[1:] + values[:-1]) / 2
     low, high = np.append(np.nan, borders), np.append(borders, np.nan)
     for end, inward in [(0, 1), (-1, -1)]:
-        # An extreme value can be many steps from the next. Where values tie, gaps are steps.
+        # An extreme value can be many steps from the next. Where values tie, gaps are steps,
+        # unless one is wider than the next by more than a digit.
         first_tie = (counts[::inward] > 1).argmax()
-        step = np.diff(values)[::inward][: first_tie + 1].min()
+        gaps = np.diff(values)[::inward]
+        step = min(gaps[: first_tie + 1].min(), DIGIT * gaps[min(first_tie + 1, gaps.size - 1)])
         low[end], high[end] = values[end] - step / 2, values[end] + step / 2
     return low, high

@@ -1,6 +1,6 @@
 """The one account of the data that everything else uses: exact values, or cells with counts."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .._checks import Floats, finite_number, real_numbers
 from ._distribution import MAX_WIDTH, MIN_WIDTH
 from ._rounding import (
+    NOISE,
     Tally,
     cell_limits,
     coarse_grid,
@@ -15,6 +16,7 @@ from ._rounding import (
     ends_on_a_decade,
     fills_grid,
     given_grid,
+    is_uneven,
     tied,
 )
 
@@ -49,14 +51,14 @@ def read_sample(
     data: ArrayLike | Binned,
     counts: ArrayLike | None = None,
     step: float | None = None,
-    grouped: bool = False,
 ) -> Sample:
-    """Values count as rounded if any are tied, if `step` is given, or if `grouped` says so."""
+    """Values count as rounded if any are tied, or if `step` is given."""
     if isinstance(data, Binned):
         if counts is not None or step is not None:
             raise ValueError("Binned data bring their own counts and cells: drop counts= and step=")
         return _read_bins(data)
     values = _column("data", data)
+    _check_table(data, counts)
     if counts is None:
         values = np.sort(values)
         listed = Tally(values, np.ones(values.size))
@@ -69,7 +71,7 @@ def read_sample(
     _check_span(listed.values[-1] - listed.values[0])
     listed.values.flags.writeable = False
     tally = tied(*listed)
-    if step is None and not grouped and tally.counts.max() == 1:
+    if step is None and tally.counts.max() == 1:
         return Sample("exact", listed.values, listed.values, listed.counts, listed.values)
     if step is None:
         return _guess_cells(tally, listed.values)
@@ -80,12 +82,16 @@ def _given_cells(tally: Tally, data: Floats, step: float) -> Sample:
     step = finite_number("step", step)
     if step < MIN_WIDTH:
         raise ValueError(f"step must be positive, such as 0.1 for one decimal, but is {step:g}")
-    account = f"The values are rounded to steps of {step:g}, as given."
+    account = f"The values are rounded to the nearest {step:g}, as given."
     return _on_grid(given_grid(tally, step).pool(tally), data, step, account)
 
 
 def _on_grid(tally: Tally, data: Floats, step: float, account: str) -> Sample:
     low, high = tally.values - step / 2, tally.values + step / 2
+    # An extreme value on a border may have been rounded to it from beyond.
+    for limits, end, outward in [(low, 0, -1), (high, -1, 1)]:
+        if abs(data[end] - limits[end]) < NOISE**0.5 * step:
+            limits[end] += outward * step / 2
     if fills_grid(tally.values, step):
         return Sample(
             "binned", low, np.append(low[1:], high[-1]), tally.counts, data, step, account
@@ -96,29 +102,42 @@ def _on_grid(tally: Tally, data: Floats, step: float, account: str) -> Sample:
 def _guess_cells(tally: Tally, data: Floats) -> Sample:
     if grid := coarse_grid(tally):
         tally, step = grid.pool(tally), float(grid.step)
-        account = f"Values look heaped on steps of {step:.3g}, so all were pooled to that step."
+        account = f"Values look heaped on steps of {_short(step)}, so all were pooled to that step."
     elif grid := coarse_grid(tally, fewest_cells=0):
         step = 0.0
         account = (
-            f"The data do not settle the rounding: values look heaped on steps of {grid.step:.3g}, "
-            "but pooling them would leave too few cells, so the heaps distort this fit."
+            f"The data do not settle the rounding: values look heaped on steps of "
+            f"{_short(grid.step)}, but pooling them would leave too few cells, so the heaps "
+            "distort this fit."
         )
-    elif step := common_step(tally.values):
-        account = f"The values are taken as rounded to steps of {step:.3g}."
+    elif (step := common_step(tally.values)) and not is_uneven(tally, step):
+        account = f"The values are taken as rounded to the nearest {_short(step)}."
     else:
+        step = 0.0
         account = "The data do not settle the rounding: values are tied, but share no one step."
-    remedy = "If you know better, give step= or cubic.Binned."
+    remedy = (
+        "If you know better, give step= or cubic.Binned; if they were cut down, add half a step."
+    )
     if fills_grid(tally.values, step) and not ends_on_a_decade(tally.values, step):
         return _on_grid(tally, data, step, f"{account} {remedy}")
-    account += f" Each stands for the stretch halfway to its neighbours. {remedy}"
+    account += f" Inner values stand for the stretch halfway to their neighbours. {remedy}"
     return Sample("rounded", *cell_limits(tally), tally.counts, data, step, account)
+
+
+def _short(step: float) -> str:
+    return f"{float(f'{step:.3g}'):g}"
 
 
 def _read_bins(bins: Binned) -> Sample:
     edges = real_numbers("edges", bins.edges)
     if edges.ndim != 1 or not (edges[1:] > edges[:-1]).all():
         raise ValueError("edges must be one increasing list; the order is Binned(counts, edges)")
-    counts = _read_counts(bins.counts, edges.size - 1, "bin between two edges")
+    given: Any = bins.counts
+    # pandas lists the counts of its intervals by frequency.
+    is_by_interval = hasattr(given, "sort_index") and hasattr(given.index[0], "left")
+    counts = _read_counts(
+        given.sort_index() if is_by_interval else given, edges.size - 1, "bin between two edges"
+    )
     low, high = edges[:-1][counts > 0], edges[1:][counts > 0]
     if low.size > 2:
         _check_span(low[-1] - high[0])
@@ -142,6 +161,17 @@ def _column(name: str, values: ArrayLike) -> Floats:
             f"{name}.dropna() in pandas, or {name}[~np.isnan({name})] in NumPy"
         )
     raise ValueError(f"{name} has an infinite value; for an open-ended cell, use cubic.Binned")
+
+
+def _check_table(data: Any, counts: Any) -> None:
+    """Refuse the two ways in which a pandas `value_counts()` would be misread."""
+    remedy = "for a table from value_counts(), pass table.index as the data and counts=table"
+    if counts is None and getattr(data, "name", None) == "count" and data.is_monotonic_decreasing:
+        raise ValueError(f"data look like frequencies: {remedy}; if not, pass data.to_numpy()")
+    if hasattr(counts, "sort_index") and not hasattr(data, "sort_index"):
+        labels, values = list(counts.index), list(data)
+        if labels != values and set(labels) == set(values):
+            raise ValueError(f"counts are labelled with the values in another order: {remedy}")
 
 
 def _read_counts(counts: ArrayLike, size: int, each: str) -> Floats:

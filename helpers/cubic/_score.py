@@ -15,7 +15,7 @@ from scipy.special import xlogy
 from .._checks import Floats
 from ._curve import Curve
 from ._distribution import MAX_WIDTH
-from ._rounding import NOISE
+from ._rounding import DIGIT, NOISE
 from ._sample import Sample
 
 Rows = NDArray[np.intp]
@@ -139,12 +139,20 @@ def score_of(sample: Sample, centered: bool, is_density: bool = False) -> Score:
     if centered:
         nodes[np.abs(nodes) < NOISE / 2] = 0.0
     limits = None
-    if sample.kind == "binned":
-        outer = (np.array([sample.low[0], sample.high[-1]]) - origin) / scale
-        limits = np.clip(outer, -MAX_WIDTH, MAX_WIDTH)
+    if sample.kind != "exact" and np.isfinite(outer := _limits(sample)).any():
+        limits = np.clip((outer - origin) / scale, -MAX_WIDTH, MAX_WIDTH)
     return Score(
         nodes[None], weights[None], ends[None], is_density, centered, origin, scale, limits
     )
+
+
+def _limits(sample: Sample) -> Floats:
+    """Where the two outer cells stop. A tied extreme may be coarser than it looks, by one digit."""
+    outer = np.array([sample.low[0], sample.high[-1]])
+    if sample.kind == "binned":
+        return outer
+    widths = (sample.high - sample.low)[[0, -1]]
+    return outer + np.where(sample.counts[[0, -1]] > 1, DIGIT * widths / 2, np.inf) * [-1, 1]
 
 
 def _bins(sample: Sample) -> tuple[Floats, Floats]:

@@ -25,7 +25,7 @@ SMALLEST_PVALUE = 1e-8
 # Spent on the implausible points, and again on each side's outcomes that are too rare to add up.
 _RISK = SMALLEST_PVALUE / 10
 # The narrowest stretch is about 1/500 of a standard error, and is cut into this many pieces
-# along p + q. Together they put a p-value 1 to 2% too high.
+# along p + q. Together they put a p-value a few percent too high.
 _STRETCHES, _PIECES = 2**12, 48
 # Statistics this close count as tied, whichever way they were rounded.
 _TIE = 1e-9
