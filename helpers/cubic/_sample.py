@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from .._checks import Floats, finite_number, real_numbers
 from ._distribution import MAX_WIDTH, MIN_WIDTH
+from ._heaps import coarse_grid
 from ._rounding import (
     NOISE,
     Tally,
     cell_limits,
-    coarse_grid,
     common_step,
     ends_on_a_decade,
     fills_grid,
