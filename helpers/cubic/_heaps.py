@@ -19,7 +19,7 @@ _MOST = 0.75
 _ROUND_NUMBERS, _WEAK, _STRONG = (5, 10), 1.5, 3.2
 # With this many cells left, pooling without need costs so little that weak evidence will do.
 _AMPLE_CELLS = 7
-# Heaps must also exceed them by this fraction, which a smooth density does not, however large n is.
+# This share of a heap must stand above its neighbours, as a smooth density never does, whatever n.
 # Over ample cells a density bends so little from one value to the next that less will do.
 _HEAP_EXCESS, _FAINT_EXCESS = 0.2, 0.02
 

@@ -1,8 +1,8 @@
 """Work out, from the ties in a sample, which cell each value stands for.
 
 Three steps, none of which depends on the units. Values that arithmetic has blurred are tied
-again. If some values are coarser than others (see _heaps), all are pooled to the coarse grid. Then
-each value stands for the stretch halfway to its neighbours, which suits even and uneven grids alike.
+again. If some values are coarser than others (see _heaps), all are pooled to the coarse grid.
+Then each value stands for the stretch halfway to its neighbours, on even and uneven grids alike.
 """
 
 import re
