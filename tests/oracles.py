@@ -57,7 +57,17 @@ def cell_score(distribution, edges, counts):
 
 
 def spacing_score(distribution, x):
-    return cell_score(distribution, np.sort(x), np.ones(len(x) + 1))
+    x = np.sort(x)
+    k = distribution.cdf(x)
+    # Subtracting the CDFs of two close values would lose the digits that the tests compare.
+    spacings = np.diff(x) / (distribution.C + distribution.A * cube_chords(k - distribution.B))
+    return special.xlogy(1, np.r_[k[0], spacings, 1 - k[-1]]).sum()
+
+
+def cube_chords(u):
+    """diff(u^3) / diff(u)."""
+    left, right = u[..., :-1], u[..., 1:]
+    return left**2 + left * right + right**2
 
 
 def best_spacing_score(x):
@@ -66,15 +76,17 @@ def best_spacing_score(x):
 
 def best_cell_score(values, weights):
     """Every gap against a dense ladder of D, with the best cells polished by Nelder-Mead."""
-    values = (values - np.median(values)) / np.ptp(values)
+    values, gaps = (values - np.median(values)) / np.ptp(values), np.diff(values) / np.ptp(values)
     inner, ends, total = weights[1:-1], weights[[0, -1]], weights.sum()
     constant = ends @ np.log(ends / total) + inner.sum() * np.log(inner.sum() / total)
 
     def score(mu, log_D):
         u = s(np.exp(np.minimum(log_D, 80))[..., None] * (values - mu))
-        return constant + np.log(np.diff(u) / (u[..., -1:] - u[..., :1])) @ inner
+        # u solves 4 u^3 + 3 u = D (x - mu).
+        rises = gaps / (4 * cube_chords(u) + 3)
+        return constant + np.log(rises / rises.sum(axis=-1, keepdims=True)) @ inner
 
-    far, gaps = np.geomspace(1e-7, 300, 40), np.diff(values)
+    far = np.geomspace(1e-7, 300, 40)
     centres = np.sort(np.r_[values[0] - far, values[:-1] + gaps / 2, values[-1] + far])
     logs = np.r_[np.arange(-3, 5 - np.log(gaps.min()), 0.4), 45]
     table = np.array([score(mu, logs) for mu in centres])
