@@ -14,7 +14,7 @@ from .._checks import Floats
 
 # D = D_FACTOR * sqrt(A / C^3)
 D_FACTOR = 27**0.5 / 2
-# Stands in for a zero that is divided by. Its square and its inverse are still ordinary floats.
+# Stands in for a zero that is divided by. Its cube and its inverse are still ordinary floats.
 NEARLY_ZERO = 1e-100
 
 
@@ -27,11 +27,13 @@ class Curve(NamedTuple):
     min_slope: Any  # C
 
     def z(self, x: Any) -> Floats:
-        """Solve z^3 + C z = sqrt(A) (x - mu), by sinh 3u = 4 sinh^3 u + 3 sinh u."""
-        unit = np.sqrt(np.maximum(self.min_slope, NEARLY_ZERO) * (4 / 3))
-        stretch = 4 / (unit * unit * unit)
-        sinh_3u = (x - self.anchor) * (self.root_a * stretch) + self._offset() * stretch
-        return unit * np.sinh(np.arcsinh(sinh_3u) * (1 / 3))
+        """Solve z^3 + C z = sqrt(A) (x - mu), by a form of Cardano's rule that only adds."""
+        third = np.maximum(self.min_slope, NEARLY_ZERO) / 3
+        y = (x - self.anchor) * self.root_a + self._offset()
+        half, square = y / 2, third * third
+        # A fit spends most of its time here, and exp and log are quicker than a power or sinh.
+        w = np.exp(np.log(np.abs(half) + np.sqrt(half * half + square * third)) * (2 / 3))
+        return y / (w + third + square / w)
 
     def chord(self, z1: Any, z2: Any) -> Floats:
         return self.min_slope + z1 * (z1 + z2) + z2 * z2
