@@ -8,6 +8,7 @@ narrow. Every shortcut can only raise a p-value, and so keeps the coverage.
 """
 
 import heapq
+import math
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
@@ -29,6 +30,8 @@ _RISK = SMALLEST_PVALUE / 10
 _STRETCHES, _PIECES = 2**12, 48
 # Statistics this close count as tied, whichever way they were rounded.
 _TIE = 1e-9
+# Arrays up to this size cost little more than the call, so a search tries this many counts at once.
+_CHEAP_SIZE = 500
 
 # An upper bound on the p-value, and the leads from and to which it holds.
 Stretch = tuple[float, float, float]
@@ -79,9 +82,10 @@ class LeadsBelow:
         start = np.array([[[max(d, 0), max(-d, 0), 1 - abs(d)]] for d in (b, a)])
         slope = np.maximum(start[..., 2:], 1e-100) * [0.5, 0.5, -1]
         limits = ((self._plausible - start) / slope).reshape(-1, 3)
-        low, high = np.clip([limits.min(axis=0).max(), limits.max(axis=0).min()], 0, 1)
+        span = np.array([limits.min(axis=0).max(), limits.max(axis=0).min()]).clip(0, 1)
+        low, high = np.arcsin(np.sqrt(span))
         pieces = int(_PIECES * np.sqrt(self._narrow / max(b - a, self._narrow))) + 2
-        v = np.sin(np.linspace(np.arcsin(low**0.5), np.arcsin(high**0.5), pieces + 1)) ** 2
+        v = np.sin(low + (high - low) / pieces * np.arange(pieces + 1)) ** 2
         points = start + v[:, None] * slope
         # An outcome that is too high for one of these leads is too high for a, and likeliest at b.
         # One that is too low is the same seen in a mirror.
@@ -89,9 +93,9 @@ class LeadsBelow:
 
         # As x <= exp(x - 1), an outcome's chance on a piece is at most an exponential in v. The sum
         # of these is convex, so it is highest at an end, where it is a multiple of a trinomial sum.
-        ends = np.hstack([points[:, 1:], points[:, :-1]])
-        centres = np.maximum((ends + np.roll(ends, pieces, axis=1)) / 2, 1e-100)
-        tilted = centres * np.exp(ends / centres - 1)
+        centres = np.maximum((points[:, 1:] + points[:, :-1]) / 2, 1e-100)
+        at_ends = [centres * np.exp(ends / centres - 1) for ends in (points[:, 1:], points[:, :-1])]
+        tilted = np.concatenate(at_ends, axis=1)
         total = tilted.sum(axis=-1)
         z = _score(self._counts, b) - _TIE
         chance = _chance_too_high(self._n, tilted / total[..., None], np.array([[a], [-b]]), z)
@@ -115,25 +119,35 @@ def _chance_too_high(n: float, points: Floats, lead: Floats, z: Floats) -> Float
     the next the end rises by 0 or 1, so each binomial tail is one term away from the last.
     """
     p, q, r = points.transpose(2, 0, 1)
-    first, last = np.clip(likely_counts(n, p + q, np.log(2 / _RISK)), 0, n)
-    t = np.arange(first.min(), last.max() + 1)
-    # The variance is between 0 and 1, which leaves a short range to bisect.
-    gap = max(float(z), 0) * np.sqrt(n) / 2 + 1
-    end = np.minimum(np.maximum(np.floor((t - n * lead) / 2 - gap), -1), t)
-    for place in reversed(range(int(min(gap, t[-1]) + 1).bit_length())):
-        l = np.minimum(end + 2**place, t)
-        end = np.where(_score((t - l, l, n - t), lead) >= z, l, end)
-
+    first, last = likely_counts(n, p + q, np.log(2 / _RISK))
+    t = np.arange(max(first.min(), 0), min(last.max(), n) + 1)
+    end = _last_too_high(n, t, lead, z)
     p_share, q_share = p / (p + q), q / (p + q)
     steps = _binomial(end[:, 1:], t[:-1], q_share, p_share)
     steps *= (end[:, 1:] - end[:, :-1])[:, None] - q_share[..., None]
     rows = _binomial(t[None], n, p + q, r)
-    later = np.vecdot(rows[..., 1:], steps.cumsum(axis=-1, out=steps))
+    later = np.einsum("...t,...t", rows[..., 1:], steps.cumsum(axis=-1, out=steps))
     return at_most(end[:, :1], t[0], p_share) * rows.sum(axis=-1) + later
+
+
+def _last_too_high(n: float, t: Floats, lead: Floats, z: Floats) -> Floats:
+    """For each lead and each t = k + l, the largest l with a score of at least z, or -1."""
+    # The variance is between 0 and 1, which leaves a short range to search.
+    gap = max(float(z), 0) * math.sqrt(n) / 2 + 1
+    end = np.minimum(np.maximum(np.floor((t - n * lead) / 2 - gap), -1), t)
+    room = int(min(gap, t[-1]) + 1)
+    while room:
+        step = room // (_CHEAP_SIZE // t.size + 2) + 1
+        l = np.minimum(end + np.arange(step, room + 1, step)[:, None, None], t)
+        end = np.where(_score((t - l, l, n - t), lead) >= z, l, end).max(axis=0)
+        room = step - 1
+    return end
 
 
 def _binomial(k: Floats, n: Floats | float, p: Floats, q: Floats) -> Floats:
     """The chance of each count k (2, counts) at each p (2, points): (2, points, counts)."""
-    logs = np.log([p, q]).transpose(1, 2, 0) @ np.array([k, n - k]).transpose(1, 0, 2)
-    logs += (gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))[:, None]
+    ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+    # einsum, unlike a matrix product, starts no threads.
+    logs = np.einsum("i...p,i...k->...pk", np.log([p, q]), np.array([k, n - k]))
+    logs += ways[:, None]
     return np.exp(logs, out=logs)
