@@ -53,6 +53,7 @@ RECORDINGS = {
     "a third heaped on fives": mixed(0.2, 1 / 3, 0.04),
     "3% heaped on fives": mixed(0.2, 0.03, 0.04),
     "heaped on fives and tens": Recording(fives_and_tens, borders(0.2)),
+    "only fives and tens": mixed(0.2, 0.4, 0.1),
     "thirds": mixed(1 / 3, 1, 1 / 3),
     "two figures": Recording(two_figures, np.r_[-_FIGURE_EDGES[::-1], _FIGURE_EDGES]),
     "floor, plus half a step": Recording(

@@ -37,13 +37,10 @@ def test_the_fit_is_about_as_good_as_one_that_knows_the_cells(fit, how):
         assert result.method == "grouped"
         errors.append([error(result), error(fit(told))])
     ours, best = np.mean(errors, axis=0)
-    # A five lies on the border between two tens, and only the told fit knows which it came from.
-    allowed = 1.5 if how == "heaped on fives and tens" else 1.25
-    assert ours < allowed * best < 0.01
+    assert ours < 1.25 * best < 0.01
 
 
-# Heaps of 3% take a larger sample to see: the test of heaped ages has one.
-@pytest.mark.parametrize("how", [how for how in ROUNDINGS if how != "3% heaped on fives"])
+@pytest.mark.parametrize("how", ROUNDINGS)
 def test_both_intervals_cover_and_the_test_keeps_its_size(how):
     rng, hits = np.random.default_rng(1), []
     for _ in range(60):
@@ -119,6 +116,41 @@ def test_heaped_ages_are_not_rejected_wherever_the_support_ends(top, shares):
         assert fit.distribution.support().high == pytest.approx(top, abs=1.5)
         rejected += cubic.goodness_of_fit(fit, resamples=19, rng=rng).pvalue <= 0.05
     assert rejected <= stats.binom.ppf(0.999, 12, 0.05)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("top", "stray"), [(83, 85), (86, 90)])
+def test_one_value_rounded_outward_does_not_drag_the_support(sign, top, stray):
+    ages = CubicUniform(12, 110, -150, top + 28).icdf((np.arange(5000) + 0.5) / 5000).round()
+    ages[-1] = stray
+    fit = cubic.fit_general(sign * ages)
+    assert max(np.abs(fit.distribution.support())) == pytest.approx(top, abs=0.1)
+    assert "extreme on a round number" in fit.reason
+    assert fit.n == 5000
+
+
+@pytest.mark.parametrize("fit", FITS)
+@pytest.mark.parametrize("shares", [(0.6, 0.25, 0.15), (0, 0.6, 0.4)])
+@pytest.mark.parametrize("B", [0.36, 0.4, 0.44])
+def test_fives_between_tens_leave_no_bias(fit, shares, B):
+    truth = CubicUniform.centered(4, B, 0.5)
+    values = truth.icdf((np.arange(100_000) + 0.5) / 100_000)
+    steps = np.tile(np.repeat([0.02, 0.1, 0.2], np.rint(np.multiply(20, shares)).astype(int)), 5000)
+    result = fit(np.rint(values / steps) * steps)
+    assert result.distribution.icdf(LEVELS) == pytest.approx(truth.icdf(LEVELS), abs=0.002)
+
+
+def test_the_profile_of_heaped_values_is_that_of_their_fit():
+    data = recorded("heaped on fives and tens", 5000, np.random.default_rng(1))
+    fit = cubic.fit_centered(data)
+    top = cubic.profile_log_likelihood(data, fit.distribution.D)
+    assert top == pytest.approx(fit.log_likelihood)
+
+
+def test_free_quantiles_allow_for_a_border_value_on_either_side():
+    fit = cubic.fit_general([10, 20, 30, 35, 40, 50, 60], counts=[1000] * 7, step=10)
+    free = cubic.confidence_intervals(fit, quantiles=[0.45, 0.55]).quantiles
+    assert list(free.values()) == [(25, 45), (25, 45)]
 
 
 def test_heaps_on_fives_are_usually_seen_in_a_hundred_values():

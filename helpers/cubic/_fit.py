@@ -25,6 +25,9 @@ METHOD_NAMES = {
 _IMPLAUSIBLE = 1e-6
 # A few roundings of a float.
 _LAST_BITS = 1e-15
+# Values on borders are shared out again until no count moves by this many standard errors.
+# That seldom takes five rounds, but data far from any cubic can swap between two fits for ever.
+_SETTLED, _MOST_SHARINGS = 0.03, 20
 _BOUNDARIES = {
     "A = 0": "the cubic term is zero, so the fit is a uniform distribution.",
     "C = 0": "the cubic bends as much as an increasing one can (C = 0).",
@@ -135,6 +138,18 @@ def _fit(sample: Sample, centered: bool, requested: str) -> CubicFit:
     check_sample(sample, centered)
     if centered:
         _check_near_zero(sample)
+    fit = _maximise(sample, centered, requested)
+    if not (borders := sample.borders):
+        return fit
+    for _ in range(_MOST_SHARINGS):
+        counts = borders.cell_counts(borders.shares_above(fit.distribution.cdf))
+        if (np.abs(counts - fit._sample.counts) < _SETTLED * np.sqrt(counts + 1)).all():
+            break
+        fit = _maximise(sample._replace(counts=counts), centered, requested)
+    return fit
+
+
+def _maximise(sample: Sample, centered: bool, requested: str) -> CubicFit:
     method, reason = _choose_method(sample, centered, requested)
     score = score_of(sample, centered, is_density=method == "mle")
     family = family_of(score)

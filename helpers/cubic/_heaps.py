@@ -7,7 +7,9 @@ for spikes in the density. Each test leaves out the tallest heap, which may be t
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .._checks import Floats
 from ._rounding import FEWEST_CELLS, Grid, Tally, common_step
 
 # A coarse grid is looked for through each two of this many most frequent values.
@@ -29,9 +31,7 @@ def coarse_grid(tally: Tally, fewest_cells: int = FEWEST_CELLS) -> Grid | None:
     frequent = np.argsort(-tally.counts, kind="stable")[:_MOST_FREQUENT]
     pairs = combinations(tally.values[frequent[tally.counts[frequent] > 1]], 2)
     suggested = [Grid(first, abs(second - first)) for first, second in pairs]
-    step = common_step(tally.values)
-    favoured = [Grid(0.0, steps * step) for steps in _ROUND_NUMBERS if step]
-    favoured = [grid for grid in favoured if grid.pool(tally).values.size >= _AMPLE_CELLS]
+    favoured = _favoured(tally, common_step(tally.values))
     tests = [
         (_strays_only(tally, grid) or _heaps(tally, grid), _STRONG, grid) for grid in suggested
     ]
@@ -42,6 +42,33 @@ def coarse_grid(tally: Tally, fewest_cells: int = FEWEST_CELLS) -> Grid | None:
             grid = _doubled(tally, grid)
             return coarse_grid(grid.pool(tally)) or grid
     return None
+
+
+def _favoured(tally: Tally, step: float) -> list[Grid]:
+    """The round numbers, where they leave ample cells."""
+    grids = [Grid(0.0, steps * step) for steps in _ROUND_NUMBERS if step]
+    return [grid for grid in grids if grid.pool(tally).values.size >= _AMPLE_CELLS]
+
+
+def starts_a_cell(tally: Tally, step: float) -> NDArray[np.bool_]:
+    """Every value but those that share a cell with an extreme on a round number.
+
+    Heaps too faint to see matter only there: one value rounded outward would drag the support.
+    """
+    values, starts = tally.values, np.ones(tally.values.size, bool)
+    for grid in _favoured(tally, step):
+        on_grid, reach = grid.holds(values), grid.step / 2 + step / 4
+        if on_grid[0]:
+            starts[1:] &= values[1:] > values[0] + reach
+        if on_grid[-1]:
+            starts[1:] &= values[:-1] < values[-1] - reach
+    return starts
+
+
+def excess_of(counts: Floats) -> Floats:
+    """How far each count stands above the mean of its two neighbours."""
+    padded = np.pad(counts, 1, "edge")
+    return counts - (padded[2:] + padded[:-2]) / 2
 
 
 def _doubled(tally: Tally, grid: Grid) -> Grid:
@@ -75,8 +102,7 @@ def _heaps(tally: Tally, grid: Grid, least_excess: float = _HEAP_EXCESS) -> floa
     on_grid, counts = grid.holds(tally.values)[1:-1], tally.counts[1:-1]
     if not on_grid.any():
         return 0.0
-    padded = np.pad(counts, 1, "edge")
-    excess = np.where(on_grid, counts - (padded[2:] + padded[:-2]) / 2, 0)
+    excess = np.where(on_grid, excess_of(counts), 0)
     on_grid[excess.argmax()] = False
     surplus, heaped = excess[on_grid].sum(), counts[on_grid].sum()
     if surplus <= least_excess * heaped:

@@ -108,10 +108,14 @@ def _order_statistics(sample: Sample, shares: Floats, level: float) -> Floats:
     """The number of values below a quantile is binomial, whatever the distribution."""
     from scipy.stats import binom
 
-    reached = np.append(0, sample.counts.cumsum())
-    fewest, most = binom.interval(level, round(reached[-1]), shares)
+    soonest = latest = sample.counts.cumsum()
+    if sample.borders:
+        # No model may say which side of a border its values came from.
+        soonest, latest = (sample.borders.cell_counts(share).cumsum() for share in (0, 1))
+    fewest, most = binom.interval(level, round(latest[-1]), shares)
+    first, last = np.append(0, soonest).searchsorted(fewest), latest.searchsorted(most + 1)
     lows, highs = np.append(-np.inf, sample.low), np.append(sample.high, np.inf)
-    return np.array([lows[reached.searchsorted(fewest)], highs[reached[1:].searchsorted(most + 1)]])
+    return np.array([lows[first], highs[last]])
 
 
 def _extremes(fit: CubicFit, shares: Floats, level: float) -> Floats:

@@ -8,7 +8,7 @@ from .._checks import Floats, confidence, real_numbers
 from .._table import Interval
 from ._centered import Centered
 from ._curve import D_FACTOR
-from ._fit import CubicFit, check_fit, check_sample
+from ._fit import CubicFit, check_fit, check_sample, fit_centered
 from ._sample import Binned, read_sample
 from ._score import Score, score_of
 
@@ -27,6 +27,9 @@ def profile_log_likelihood(data: ArrayLike | Binned | CubicFit, D: ArrayLike) ->
     if not (sharpness >= 0).all():
         raise ValueError("D cannot be negative or NaN")
     sample = data._sample if isinstance(data, CubicFit) else read_sample(data)
+    if sample.borders and not isinstance(data, CubicFit):
+        # It takes a fit to share out the values on borders.
+        sample = fit_centered(data)._sample
     check_sample(sample, centered=True)
     score = score_of(sample, centered=True, is_density=sample.kind == "exact")
     # A value at zero has an infinite density at D = infinity.

@@ -39,15 +39,19 @@ class Grid(NamedTuple):
     def holds(self, values: Floats) -> NDArray[np.bool_]:
         """Which values are on the grid, judged by how far each is from the next."""
         places = (values - self.origin) / self.step
-        return np.abs(places - np.rint(places)) < _ON_GRID * np.minimum(_nearest_gaps(places), 1)
+        return np.abs(places - np.rint(places)) < _ON_GRID * np.minimum(nearest_gaps(places), 1)
 
-    def pool(self, tally: Tally) -> Tally:
-        """Round to the grid. A value on a border could have come from either side."""
-        places = (tally.values - self.origin) / self.step
-        nudge = _ON_GRID * np.minimum(_nearest_gaps(places), _ON_GRID)
+    def sides(self, values: Floats) -> Floats:
+        """Each value's place on the grid, twice. A value on a border has one on either side."""
+        places = (values - self.origin) / self.step
+        nudge = _ON_GRID * np.minimum(nearest_gaps(places), _ON_GRID)
         down, up = np.rint([places - nudge, places + nudge])
         # But an extreme value on a border is no sign that the cell beyond it is in use.
-        points, index = np.unique(np.clip([down, up], up[0], down[-1]), return_inverse=True)
+        return np.clip([down, up], up[0], down[-1])
+
+    def pool(self, tally: Tally) -> Tally:
+        """Round to the grid. A value on a border counts half on each side."""
+        points, index = np.unique(self.sides(tally.values), return_inverse=True)
         counts = np.bincount(index.ravel(), np.tile(tally.counts / 2, 2))
         return Tally(self.origin + self.step * points, counts.astype(float))
 
@@ -105,7 +109,7 @@ def given_grid(tally: Tally, step: float) -> Grid:
     return shifted if is_shifted else Grid(0.0, step)
 
 
-def _nearest_gaps(values: Floats) -> Floats:
+def nearest_gaps(values: Floats) -> Floats:
     gaps = np.diff(values, prepend=-np.inf, append=np.inf)
     return np.minimum(gaps[1:], gaps[:-1])
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, finite_number, real_numbers
+from ._borders import Borders, borders_of
 from ._distribution import MAX_WIDTH, MIN_WIDTH
-from ._heaps import coarse_grid
+from ._heaps import coarse_grid, starts_a_cell
 from ._rounding import (
     NOISE,
     Tally,
@@ -45,6 +46,7 @@ class Sample(NamedTuple):
     data: Floats  # sorted, as given
     step: float = 0.0
     account: str = ""
+    borders: Borders | None = None
 
 
 def read_sample(
@@ -83,7 +85,8 @@ def _given_cells(tally: Tally, data: Floats, step: float) -> Sample:
     if step < MIN_WIDTH:
         raise ValueError(f"step must be positive, such as 0.1 for one decimal, but is {step:g}")
     account = f"The values are rounded to the nearest {step:g}, as given."
-    return _on_grid(given_grid(tally, step).pool(tally), data, step, account)
+    grid = given_grid(tally, step)
+    return _on_grid(grid.pool(tally), data, step, account)._replace(borders=borders_of(tally, grid))
 
 
 def _on_grid(tally: Tally, data: Floats, step: float, account: str) -> Sample:
@@ -101,20 +104,38 @@ def _on_grid(tally: Tally, data: Floats, step: float, account: str) -> Sample:
 
 def _guess_cells(tally: Tally, data: Floats) -> Sample:
     if grid := coarse_grid(tally):
-        tally, step = grid.pool(tally), float(grid.step)
+        step = float(grid.step)
         account = f"Values look heaped on steps of {_short(step)}, so all were pooled to that step."
-    elif grid := coarse_grid(tally, fewest_cells=0):
-        step = 0.0
+        return _cells(grid.pool(tally), data, step, account)._replace(
+            borders=borders_of(tally, grid)
+        )
+    if grid := coarse_grid(tally, fewest_cells=0):
         account = (
             f"The data do not settle the rounding: values look heaped on steps of "
             f"{_short(grid.step)}, but pooling them would leave too few cells, so the heaps "
             "distort this fit."
         )
     elif (step := common_step(tally.values)) and not is_uneven(tally, step):
-        account = f"The values are taken as rounded to the nearest {_short(step)}."
+        return _even_cells(tally, data, step)
     else:
-        step = 0.0
         account = "The data do not settle the rounding: values are tied, but share no one step."
+    return _cells(tally, data, 0.0, account)
+
+
+def _even_cells(tally: Tally, data: Floats, step: float) -> Sample:
+    account = f"The values are taken as rounded to the nearest {_short(step)}."
+    starts = np.flatnonzero(starts_a_cell(tally, step))
+    if starts.size < tally.values.size:
+        account += " An extreme on a round number may be coarser, so its neighbours share its cell."
+    sample = _cells(tally, data, step, account)
+    return sample._replace(
+        low=sample.low[starts],
+        high=np.maximum.reduceat(sample.high, starts),
+        counts=np.add.reduceat(sample.counts, starts),
+    )
+
+
+def _cells(tally: Tally, data: Floats, step: float, account: str) -> Sample:
     remedy = (
         "If you know better, give step= or cubic.Binned; if they were cut down, add half a step."
     )
