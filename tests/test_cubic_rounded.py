@@ -99,6 +99,13 @@ def test_differences_of_rounded_values_are_rounded_values(fit, precision):
     assert fit(noisy).parameters == pytest.approx(fit(noisy.round(1)).parameters, rel=1e-3)
 
 
+@pytest.mark.parametrize("fit", FITS)
+def test_values_that_are_close_by_chance_in_a_huge_sample_stay_exact(fit):
+    data = PEAKED.sample(300_000, rng=1)
+    data[0] = data[1] + 5e-14
+    assert fit(data).method != "grouped"
+
+
 def test_repeated_records_among_exact_values_make_no_spike():
     rng = np.random.default_rng(1)
     fits = [cubic.fit_general(rng.choice(data, 300)) for data in PEAKED.sample((20, 300), rng)]

@@ -15,6 +15,8 @@ from .._checks import Floats
 
 # Differences below this share of the range are floating-point noise.
 NOISE = 1e-13
+# But among very many values some are that close by chance. About this share of samples may tie.
+_CHANCE_TIE = 1e-3
 # With significant figures, the step grows by this from one decade to the next.
 DIGIT = 10
 # Gaps this many times smaller than all the others are blur, and not one more digit.
@@ -59,7 +61,9 @@ class Grid(NamedTuple):
 def tied(values: Floats, counts: Floats) -> Tally:
     """Sorted values, with those that differ only by noise or blur counted together."""
     gaps = values[1:] - values[:-1]
-    noise = max(NOISE * (values[-1] - values[0]), 2 * np.spacing(max(values[-1], -values[0])))
+    span, last_bits = values[-1] - values[0], 2 * np.spacing(max(values[-1], -values[0]))
+    distinct = 1 + np.count_nonzero(gaps > NOISE * span)
+    noise = max(min(NOISE, _CHANCE_TIE / distinct**2) * span, last_bits)
     ranked = np.sort(gaps[gaps > noise])
     clean = Tally(values, counts) if ranked.size == gaps.size else _merged(values, counts, noise)
     (jumps,) = np.nonzero((ranked[1:] > _BLUR * ranked[:-1])[: 2 - FEWEST_CELLS])
