@@ -52,5 +52,5 @@ test-install: .venv/ready-install ## Install the package in clean environments a
 bench: .venv/ready-bench ## Time everything beside its strongest rival (a few minutes)
 	@$(RUN) benchmarks.speed $(ONLY)
 
-calibration: .venv/ready-helpers ## Measure the coverage of the cubic's intervals and test (20 minutes)
+calibration: .venv/ready-helpers ## Measure the coverage of the cubic's intervals and test (an hour)
 	@$(RUN) benchmarks.calibration $(ONLY)
