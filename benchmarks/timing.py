@@ -15,8 +15,7 @@ from helpers import cubic
 # Work, our seconds, the other side's seconds (if any), and the target or a remark.
 Row = tuple[str, float, float | None, str]
 RELEASE = "a19c85c"
-EVEN, SKEWED, RARE = (0.3, 0.3, 0.4), (0.9, 0.08, 0.02), (0, 0.4, 0.6)
-SIZES = (10, 30, 100, 300, 1000)
+EVEN, SKEWED = (0.3, 0.3, 0.4), (0.9, 0.08, 0.02)
 SHAPES = {
     "peaked": cubic.CubicUniform.centered(4, 0.4, 0.5),
     "nearly flat": cubic.CubicUniform.centered(1, 0.5, 1),

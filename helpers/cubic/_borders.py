@@ -35,19 +35,20 @@ class Borders(NamedTuple):
         return self.pooled - moved + np.roll(moved, 1)
 
 
-def borders_of(tally: Tally, grid: Grid) -> Borders | None:
+def pool_with_borders(tally: Tally, grid: Grid) -> tuple[Tally, Borders | None]:
+    pooled = grid.pool(tally)
     down, up = sides = grid.sides(tally.values)
     if not (on_border := up > down).any():
-        return None
+        return pooled, None
     values, counts = tally.values[on_border], tally.counts[on_border]
     cells_below = np.unique(sides).searchsorted(down[on_border])
     # Each is listed twice: its heap came from a grid of half the step, the rest from the finest.
     heaps = np.maximum(excess_of(tally.counts)[on_border], 0)
     finest = np.minimum(nearest_gaps(tally.values)[on_border], grid.step / 2)
-    return Borders(
+    return pooled, Borders(
         np.tile(values, 2),
         np.append(heaps, counts - heaps),
         np.tile(cells_below, 2),
         np.append(np.full(values.size, grid.step / 2), finest),
-        grid.pool(tally).counts,
+        pooled.counts,
     )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, finite_number, real_numbers
-from ._borders import Borders, borders_of
+from ._borders import Borders, pool_with_borders
 from ._distribution import MAX_WIDTH, MIN_WIDTH
 from ._heaps import coarse_grid, starts_a_cell
 from ._rounding import (
@@ -85,8 +85,8 @@ def _given_cells(tally: Tally, data: Floats, step: float) -> Sample:
     if step < MIN_WIDTH:
         raise ValueError(f"step must be positive, such as 0.1 for one decimal, but is {step:g}")
     account = f"The values are rounded to the nearest {step:g}, as given."
-    grid = given_grid(tally, step)
-    return _on_grid(grid.pool(tally), data, step, account)._replace(borders=borders_of(tally, grid))
+    pooled, borders = pool_with_borders(tally, given_grid(tally, step))
+    return _on_grid(pooled, data, step, account)._replace(borders=borders)
 
 
 def _on_grid(tally: Tally, data: Floats, step: float, account: str) -> Sample:
@@ -106,9 +106,8 @@ def _guess_cells(tally: Tally, data: Floats) -> Sample:
     if grid := coarse_grid(tally):
         step = float(grid.step)
         account = f"Values look heaped on steps of {_short(step)}, so all were pooled to that step."
-        return _cells(grid.pool(tally), data, step, account)._replace(
-            borders=borders_of(tally, grid)
-        )
+        pooled, borders = pool_with_borders(tally, grid)
+        return _cells(pooled, data, step, account)._replace(borders=borders)
     if grid := coarse_grid(tally, fewest_cells=0):
         account = (
             f"The data do not settle the rounding: values look heaped on steps of "
